@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * What perfattr.ko says to its readers.
+ *
+ * Each file in <debugfs>/perfattr/ is a byte stream of records, and a read may end inside one:
+ *
+ *   all      every call on the system, from open() on
+ *   tree     the calls of the opener's descendants (and its own), from open() on
+ *   holders  the events that are open now, then end of file
+ *
+ * "all" and "tree" block, or fail with EAGAIN, while they are empty. They poll as POLLIN when there
+ * is anything to read, and as POLLPRI when the ring is a quarter full.
+ *
+ * Captures store these records as they are, so a layout that was released never changes.
+ */
+#ifndef PERFATTR_ABI_H
+#define PERFATTR_ABI_H
+
+#include <linux/types.h>
+
+#define PERFATTR_ABI_VERSION 1
+
+#define PERFATTR_RECORD_ALIGN 8
+#define PERFATTR_RECORD_MAX (128 * 1024)
+#define PERFATTR_COMM_LEN 16
+
+enum perfattr_kind {
+	PERFATTR_HELLO = 1,
+	PERFATTR_CALL = 2,
+	PERFATTR_RELEASE = 3,
+	PERFATTR_OPERATION = 4,
+	PERFATTR_LOST = 5,
+	PERFATTR_HOLDER = 6,
+	/* The module leaves kinds from here on to capture files. */
+	PERFATTR_FIRST_FILE_KIND = 0x100,
+};
+
+struct perfattr_header {
+	__u32 size; /* of the whole record; a multiple of PERFATTR_RECORD_ALIGN */
+	__u16 kind;
+	__u16 flags; /* their meaning depends on the kind */
+	__u64 time; /* CLOCK_MONOTONIC, in nanoseconds */
+};
+
+/* The first record of every stream. */
+struct perfattr_hello {
+	struct perfattr_header header;
+	__u32 abi_version;
+	__u32 ring_size;
+};
+
+struct perfattr_task {
+	__u32 pid; /* in the reader's pid namespace; 0 if not visible there */
+	__u32 tid;
+	__u32 own_pid; /* as the task sees itself */
+	__u32 own_tid;
+	__u32 uid; /* real, in the initial user namespace */
+	__u32 gid;
+	__u64 cgroup; /* id in the unified hierarchy */
+	char comm[PERFATTR_COMM_LEN]; /* any bytes, padded with NULs */
+};
+
+enum perfattr_call_flag {
+	PERFATTR_CALL_COMPAT = 1 << 0, /* a 32-bit call */
+	PERFATTR_CALL_ATTR_UNREADABLE = 1 << 1, /* no byte of the attr could be read */
+	PERFATTR_CALL_ATTR_TRUNCATED = 1 << 2, /* it ran into memory that could not be read */
+	PERFATTR_CALL_ATTR_LATE = 1 << 3, /* some of it was read only after the call */
+	PERFATTR_CALL_ATTR_CHANGED = 1 << 4, /* another thread changed it during the call */
+	PERFATTR_CALL_SIZE_UNKNOWN = 1 << 5, /* E2BIG overwrote attr.size before it was read */
+	PERFATTR_CALL_EVENT_UNSEEN = 1 << 6, /* accepted, but closed before we could look at it */
+	PERFATTR_CALL_HW_CONFIG = 1 << 7, /* hw_config is valid */
+	PERFATTR_CALL_CPU_OFFLINE = 1 << 8, /* the cpu argument is a possible CPU, but offline */
+	PERFATTR_CALL_USER_NS = 1 << 9, /* the caller is outside the initial user namespace */
+	PERFATTR_CALL_SECCOMP = 1 << 10, /* the caller runs under a seccomp filter */
+	PERFATTR_CALL_GROUP_FD_CLOSED = 1 << 11, /* group_fd is not -1, and is not open at all */
+};
+
+/* What the pid argument named. */
+enum perfattr_target {
+	PERFATTR_TARGET_NONE = 0, /* no such task, or no cgroup behind the descriptor */
+	PERFATTR_TARGET_SELF = 1, /* a thread of the calling process */
+	PERFATTR_TARGET_CHILD = 2, /* a thread of a descendant of it */
+	PERFATTR_TARGET_OTHER = 3, /* any other task */
+	PERFATTR_TARGET_ALL = 4, /* whatever runs on the CPU */
+	PERFATTR_TARGET_CGROUP = 5,
+};
+
+/* Effective capabilities, in the caller's own user namespace, that perf_event_open() asks for. */
+enum perfattr_cap {
+	PERFATTR_CAP_SYS_ADMIN = 1 << 0,
+	PERFATTR_CAP_PERFMON = 1 << 1,
+	PERFATTR_CAP_SYS_PTRACE = 1 << 2,
+	PERFATTR_CAP_KILL = 1 << 3,
+	PERFATTR_CAP_IPC_LOCK = 1 << 4,
+};
+
+/* Eight bytes of the attr that the kernel's copy holds differently. */
+struct perfattr_rewrite {
+	__u64 offset;
+	__u64 value;
+};
+
+/*
+ * One perf_event_open(). Three parts follow it, each padded with NULs to PERFATTR_RECORD_ALIGN:
+ *
+ *   attr_len bytes of the attr as the caller sent it, less any trailing zeros
+ *   nr_rewrites of struct perfattr_rewrite; attr.size alone makes none
+ *   name_len bytes of the kprobe's function or the uprobe's path, without a NUL
+ */
+struct perfattr_call {
+	struct perfattr_header header; /* flags: enum perfattr_call_flag; time: of the return */
+	struct perfattr_task caller;
+	__s32 pid;
+	__s32 cpu;
+	__s32 group_fd;
+	__s32 result; /* the descriptor, or a negative errno */
+	__u64 flags;
+	__u64 id; /* of the new event; 0 if refused or unseen */
+	__u64 group_id; /* of the event behind group_fd; 0 if there is none */
+	__u64 hw_config; /* what the driver programmed */
+	__u64 target_id; /* a thread's id in the reader's pid namespace, or a cgroup's id */
+	__u32 target_uid; /* real uid of a target thread */
+	__u32 pmu_type; /* of the PMU that took it; PERFATTR_NO_PMU if none did, or it has no type */
+	__u32 max_files; /* RLIMIT_NOFILE */
+	__u32 attr_len;
+	__u16 name_len;
+	__u8 nr_rewrites;
+	__u8 target; /* enum perfattr_target */
+	__u8 caps; /* enum perfattr_cap */
+	__u8 reserved[3];
+};
+
+#define PERFATTR_NO_PMU 0xffffffffU
+
+enum perfattr_state_flag {
+	PERFATTR_STATE_ENABLED = 1 << 0, /* it and its leader are switched on */
+	PERFATTR_STATE_ACTIVE = 1 << 1, /* on the PMU right now: count and times lag behind */
+	PERFATTR_STATE_ERROR = 1 << 2, /* pinned, and could not be scheduled */
+	PERFATTR_STATE_AWAITS_EXEC = 1 << 3, /* enable_on_exec is set and has not fired */
+	PERFATTR_STATE_CHILDREN = 1 << 4, /* it has live inherited copies, not counted here */
+};
+
+/* The last reference to an event's file is gone. Figures include inherited copies that ended. */
+struct perfattr_release {
+	struct perfattr_header header; /* flags: enum perfattr_state_flag */
+	__u64 id;
+	__u64 count;
+	__u64 time_enabled;
+	__u64 time_running;
+};
+
+/* In place of an ioctl's number. */
+#define PERFATTR_REQUEST_MMAP 0
+
+/*
+ * Something done to an open event: any mmap(), any ioctl() that failed, and the ioctls that change
+ * what is measured (PERIOD, SET_FILTER, SET_OUTPUT, SET_BPF, MODIFY_ATTRIBUTES, and ENABLE or REFRESH
+ * until the event has run). text_len bytes of a filter follow, padded like a call's parts.
+ */
+struct perfattr_operation {
+	struct perfattr_header header;
+	__u64 id;
+	/* mmap: the length in bytes; PERIOD: the new period; a plain number as it is; else 0 */
+	__u64 argument;
+	__u32 request;
+	__s32 result; /* 0 or more, or a negative errno */
+	__u32 pid; /* of the caller, in the reader's pid namespace */
+	__u32 text_len;
+};
+
+enum perfattr_lost_flag {
+	PERFATTR_LOST_DISARMED = 1 << 0, /* kprobes or ftrace were switched off */
+};
+
+/* What this reader has missed since the previous record of this kind. */
+struct perfattr_lost {
+	struct perfattr_header header; /* flags: enum perfattr_lost_flag */
+	__u64 calls; /* exactly: dropped because the ring was full */
+	__u64 others; /* releases and operations dropped; events and tasks too many to follow */
+	__u64 probe_misses; /* at least: hits that the kernel skipped, in any reader's scope */
+};
+
+_Static_assert(sizeof(struct perfattr_header) == 16, "ABI");
+_Static_assert(sizeof(struct perfattr_hello) == 24, "ABI");
+_Static_assert(sizeof(struct perfattr_call) == 144, "ABI");
+_Static_assert(sizeof(struct perfattr_release) == 48, "ABI");
+_Static_assert(sizeof(struct perfattr_operation) == 48, "ABI");
+_Static_assert(sizeof(struct perfattr_lost) == 40, "ABI");
+
+#endif /* PERFATTR_ABI_H */

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <getopt.h>
+#include <limits.h>
+
+#include "cmd/cmd.h"
+
+#define MAX_OPTIONS 32
+#define HELP_COLUMN 26
+
+static bool wants_help;
+
+static const struct cmd_option help_option = { "help", 'h', NULL, "show this help",
+					       .flag = &wants_help };
+
+/* The options of all tables in a row, and the same as getopt_long() wants them. */
+struct parser {
+	const struct cmd_option *options[MAX_OPTIONS];
+	struct option longs[MAX_OPTIONS + 1];
+	char letters[2 * MAX_OPTIONS + 3];
+	int nr;
+};
+
+static void parser_add(struct parser *parser, const struct cmd_option *option)
+{
+	char *letters = strchr(parser->letters, '\0');
+
+	parser->options[parser->nr] = option;
+	parser->longs[parser->nr] = (struct option){
+		.name = option->name,
+		.has_arg = option->flag ? no_argument : required_argument,
+		.val = option->letter ?: UCHAR_MAX + 1 + parser->nr,
+	};
+	parser->nr++;
+	if (option->letter)
+		sprintf(letters, "%c%s", option->letter, option->flag ? "" : ":");
+}
+
+static void parser_init(struct parser *parser, const struct cmd *cmd)
+{
+	snprintf(parser->letters, sizeof(parser->letters), "%s:", cmd->takes_command ? "+" : "");
+	for (size_t i = 0; i < ARRAY_SIZE(cmd->options) && cmd->options[i]; i++)
+		for (const struct cmd_option *option = cmd->options[i]; option->name; option++)
+			parser_add(parser, option);
+	parser_add(parser, &help_option);
+}
+
+static void parser_store(const struct parser *parser, int value)
+{
+	for (int i = 0; i < parser->nr; i++) {
+		const struct cmd_option *option = parser->options[i];
+
+		if (parser->longs[i].val != value)
+			continue;
+		if (option->flag)
+			*option->flag = true;
+		else if (option->text)
+			*option->text = optarg;
+		else
+			vec_push(option->list, xstrdup(optarg));
+	}
+}
+
+static void print_help(const struct cmd *cmd, const struct parser *parser)
+{
+	printf("Usage: perfattr %s [OPTION...] %s\n\n%s.\n\nOptions:\n", cmd->name, cmd->usage,
+	       cmd->summary);
+	for (int i = 0; i < parser->nr; i++) {
+		const struct cmd_option *option = parser->options[i];
+		int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+
+		width += printf("--%s %s", option->name, option->argument ?: "");
+		printf("%*s%s\n", MAX(HELP_COLUMN - width, 1), "", option->help);
+	}
+	printf("\nExample:\n  %s\n", cmd->example);
+}
+
+int cmd_dispatch(const struct cmd *cmd, int argc, char **argv)
+{
+	struct parser parser = {};
+	int value;
+
+	parser_init(&parser, cmd);
+	while ((value = getopt_long(argc, argv, parser.letters, parser.longs, NULL)) != -1) {
+		if (value == ':')
+			return fail_now("%s needs a value", argv[optind - 1]);
+		if (value == '?')
+			return fail_now("unknown option %s; see 'perfattr %s --help'",
+					argv[optind - 1], cmd->name);
+		parser_store(&parser, value);
+	}
+	if (wants_help) {
+		print_help(cmd, &parser);
+		return STATUS_PASS;
+	}
+
+	argc -= optind;
+	if (argc < cmd->min_operands || (cmd->max_operands >= 0 && argc > cmd->max_operands))
+		return fail_now("usage: perfattr %s [OPTION...] %s", cmd->name, cmd->usage);
+	return cmd->run(argc, argv + optind);
+}

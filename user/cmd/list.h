@@ -1,0 +1,2 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Every subcommand, in the order of the help. Its file defines "const struct cmd cmd_NAME". */

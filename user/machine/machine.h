@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A snapshot of a machine: named facts, each a piece of text. Captures carry one, so that whatever
+ * comes after the drain asks the snapshot and never the machine that it runs on.
+ *
+ *   release, arch, cpuid, page_size    uname -r and -m; the CPU id as perf writes it
+ *   auxv/AT_HWCAP ...                  the auxiliary vector, in decimal
+ *   sysctl/perf_event_paranoid ...     files of /proc/sys/kernel
+ *   cpu/online, cpu/smt/active ...     files of /sys/devices/system/cpu
+ *   pmu/NAME/type, pmu/NAME/format/... files of /sys/bus/event_source/devices
+ *   tracepoint/ID, cgroup/ID           the names of those that the calls used
+ */
+#ifndef MACHINE_MACHINE_H
+#define MACHINE_MACHINE_H
+
+#include "util/hash.h"
+
+struct fact {
+	char *name;
+	char *value;
+	UT_hash_handle hh; /* hh.next walks the facts in the order that they were first set */
+};
+
+struct pmu {
+	char *name;
+	u32 type;
+	bool is_core;
+};
+
+/* All zeros is a machine of which nothing is known. */
+struct machine {
+	struct fact *facts;
+	VEC(struct pmu) pmus; /* follows the facts */
+};
+
+void machine_set(struct machine *machine, const char *name, const char *value);
+void machine_free(struct machine *machine);
+
+/* NULL, or false, if the snapshot lacks it. */
+const char *machine_fact(const struct machine *machine, const char *format, ...) __printf(2, 3);
+bool machine_number(const struct machine *machine, s64 *number, const char *format, ...)
+	__printf(3, 4);
+
+const struct pmu *machine_pmu_by_name(const struct machine *machine, const char *name);
+const struct pmu *machine_pmu_by_type(const struct machine *machine, u32 type);
+unsigned int machine_nr_core_pmus(const struct machine *machine);
+
+/* Reads the running machine, with @sysfs in place of /sys unless it is NULL. */
+int machine_snapshot(struct machine *machine, const char *sysfs);
+/* Reads the sysctl/ facts again. */
+void machine_snapshot_sysctls(struct machine *machine);
+
+#endif /* MACHINE_MACHINE_H */

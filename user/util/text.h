@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading, splitting and escaping text. */
+#ifndef UTIL_TEXT_H
+#define UTIL_TEXT_H
+
+#include "util/alloc.h"
+
+/*
+ * Up to @len bytes of foreign text as one line of printable UTF-8, with any other byte as \xNN.
+ * The result is safe on a terminal, and valid in JSON, XML and KTAP.
+ */
+char *text_escape(const char *text, size_t len);
+
+/* Cuts white space off both ends, in place. */
+char *text_trim(char *text);
+/* Appends the trimmed pieces between @separators, the empty ones too. */
+void text_split(strvec *pieces, const char *text, const char *separators);
+/* All of @text as decimal or 0x hex. A leading 0 does not mean octal. Leaves no error message. */
+bool text_to_u64(const char *text, u64 *value);
+
+/* The file's contents with a NUL added; one over @limit bytes is refused. @len may be NULL. */
+char *text_read_file(const char *path, size_t limit, size_t *len);
+
+/* Finds the names that a misspelt one may stand for: set @wanted, then offer every valid name. */
+struct near_names {
+	const char *wanted;
+	const char *best[3]; /* nearest first, then NULL */
+	size_t distance[3];
+};
+
+void near_names_offer(struct near_names *near, const char *name);
+
+static inline const char *plural(u64 count)
+{
+	return count == 1 ? "" : "s";
+}
+
+#endif /* UTIL_TEXT_H */
