@@ -73,6 +73,8 @@ enum perfattr_call_flag {
 	PERFATTR_CALL_USER_NS = 1 << 9, /* the caller is outside the initial user namespace */
 	PERFATTR_CALL_SECCOMP = 1 << 10, /* the caller runs under a seccomp filter */
 	PERFATTR_CALL_GROUP_FD_CLOSED = 1 << 11, /* group_fd is not -1, and is not open at all */
+	PERFATTR_CALL_LIMITS = 1 << 12, /* refused, and the three sysctls below are valid */
+	PERFATTR_CALL_NO_DESCRIPTOR = 1 << 13, /* a holder that was found as the event's opener */
 };
 
 /* What the pid argument named. */
@@ -103,9 +105,12 @@ struct perfattr_rewrite {
 /*
  * One perf_event_open(). Three parts follow it, each padded with NULs to PERFATTR_RECORD_ALIGN:
  *
- *   attr_len bytes of the attr as the caller sent it, less any trailing zeros
+ *   attr_len bytes of the attr as the caller sent it, less trailing words of zeros
  *   nr_rewrites of struct perfattr_rewrite; attr.size alone makes none
  *   name_len bytes of the kprobe's function or the uprobe's path, without a NUL
+ *
+ * A holder has the same layout: the caller is the holder, the result its descriptor, and the attr
+ * the kernel's copy. An event comes once for each descriptor, and once for its opener.
  */
 struct perfattr_call {
 	struct perfattr_header header; /* flags: enum perfattr_call_flag; time: of the return */
@@ -122,15 +127,21 @@ struct perfattr_call {
 	__u32 target_uid; /* real uid of a target thread */
 	__u32 pmu_type; /* of the PMU that took it; PERFATTR_NO_PMU if none did, or it has no type */
 	__u32 max_files; /* RLIMIT_NOFILE */
+	__u32 max_sample_rate; /* kernel.perf_event_max_sample_rate */
+	__u32 max_stack; /* kernel.perf_event_max_stack */
 	__u32 attr_len;
 	__u16 name_len;
 	__u8 nr_rewrites;
 	__u8 target; /* enum perfattr_target */
 	__u8 caps; /* enum perfattr_cap */
-	__u8 reserved[3];
+	__s8 paranoid; /* kernel.perf_event_paranoid, clamped */
+	__u8 state; /* of a holder's event: enum perfattr_state_flag */
+	__u8 reserved;
 };
 
 #define PERFATTR_NO_PMU 0xffffffffU
+/* Set in a target_id that is of a version 1 hierarchy. */
+#define PERFATTR_CGROUP_V1 (1ULL << 63)
 
 enum perfattr_state_flag {
 	PERFATTR_STATE_ENABLED = 1 << 0, /* it and its leader are switched on */
@@ -182,7 +193,7 @@ struct perfattr_lost {
 
 _Static_assert(sizeof(struct perfattr_header) == 16, "ABI");
 _Static_assert(sizeof(struct perfattr_hello) == 24, "ABI");
-_Static_assert(sizeof(struct perfattr_call) == 144, "ABI");
+_Static_assert(sizeof(struct perfattr_call) == 152, "ABI");
 _Static_assert(sizeof(struct perfattr_release) == 48, "ABI");
 _Static_assert(sizeof(struct perfattr_operation) == 48, "ABI");
 _Static_assert(sizeof(struct perfattr_lost) == 40, "ABI");

@@ -1,2 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Every subcommand, in the order of the help. Its file defines "const struct cmd cmd_NAME". */
+CMD(run)
+CMD(record)
+CMD(check)

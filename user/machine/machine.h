@@ -7,13 +7,17 @@
  *   auxv/AT_HWCAP ...                  the auxiliary vector, in decimal
  *   sysctl/perf_event_paranoid ...     files of /proc/sys/kernel
  *   cpu/online, cpu/smt/active ...     files of /sys/devices/system/cpu
+ *   cpu/N/siblings, cpu/nr_cores ...   what the topology files there come to
  *   pmu/NAME/type, pmu/NAME/format/... files of /sys/bus/event_source/devices
  *   tracepoint/ID, cgroup/ID           the names of those that the calls used
  */
 #ifndef MACHINE_MACHINE_H
 #define MACHINE_MACHINE_H
 
+#include "machine/cpulist.h"
 #include "util/hash.h"
+
+#define MACHINE_MAX_PMUS 4096
 
 struct fact {
 	char *name;
@@ -44,6 +48,10 @@ bool machine_number(const struct machine *machine, s64 *number, const char *form
 const struct pmu *machine_pmu_by_name(const struct machine *machine, const char *name);
 const struct pmu *machine_pmu_by_type(const struct machine *machine, u32 type);
 unsigned int machine_nr_core_pmus(const struct machine *machine);
+/* The one that takes the generic events that name none: that of type 4, else the first. */
+const struct pmu *machine_main_pmu(const struct machine *machine);
+/* The online CPUs that events of @pmu, which may be NULL, are opened on. */
+bool machine_cpus(const struct machine *machine, const struct pmu *pmu, struct cpulist *cpus);
 
 /* Reads the running machine, with @sysfs in place of /sys unless it is NULL. */
 int machine_snapshot(struct machine *machine, const char *sysfs);

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdarg.h>
-
 #include "util/alloc.h"
 
 void out_of_memory(void)
@@ -31,16 +29,22 @@ char *xstrndup(const char *text, size_t len)
 	return must(strndup(text, len));
 }
 
+char *xvasprintf(const char *format, va_list args)
+{
+	char *text;
+
+	return must(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
 char *xasprintf(const char *format, ...)
 {
 	va_list args;
 	char *text;
-	int len;
 
 	va_start(args, format);
-	len = vasprintf(&text, format, args);
+	text = xvasprintf(format, args);
 	va_end(args);
-	return must(len < 0 ? NULL : text);
+	return text;
 }
 
 void *vec_grow(void *items, size_t *room, size_t item_size)

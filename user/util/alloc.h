@@ -3,6 +3,7 @@
 #ifndef UTIL_ALLOC_H
 #define UTIL_ALLOC_H
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -14,6 +15,7 @@ void *must(void *allocation) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
 char *xstrndup(const char *text, size_t len) __attribute__((returns_nonnull));
+char *xvasprintf(const char *format, va_list args) __printf(1, 0) __attribute__((returns_nonnull));
 char *xasprintf(const char *format, ...) __printf(1, 2) __attribute__((returns_nonnull));
 
 static inline void free_at(void *pointer)
@@ -56,7 +58,7 @@ void *vec_grow(void *items, size_t *room, size_t item_size) __attribute__((retur
 	} while (0)
 #define vec_last(vec) (&(vec)->at[(vec)->nr - 1])
 #define vec_for_each(item, vec) \
-	for (typeof((vec)->at) item = (vec)->at; item && item < (vec)->at + (vec)->nr; item++)
+	for (typeof(*(vec)->at) *item = (vec)->at; item && item < (vec)->at + (vec)->nr; item++)
 #define vec_sort(vec, compare)                                                    \
 	do {                                                                      \
 		if ((vec)->nr)                                                    \

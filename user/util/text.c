@@ -116,6 +116,27 @@ char *text_read_file(const char *path, size_t limit, size_t *len)
 	return text;
 }
 
+int text_write_file(const char *path, const char *text)
+{
+	const int fd __close = open(path, O_WRONLY | O_CLOEXEC);
+
+	return fd < 0 || write(fd, text, strlen(text)) < 0 ? fail("%s: %m", path) : 0;
+}
+
+void put_foreign(FILE *out, const char *text)
+{
+	char *escaped __free = text_escape(text, SIZE_MAX);
+
+	fputs(escaped, out);
+}
+
+FILE *text_stream(char **text)
+{
+	static size_t unused_len;
+
+	return must(open_memstream(text, &unused_len));
+}
+
 /* Levenshtein's, without regard to case. */
 static size_t edit_distance(const char *a, const char *b)
 {

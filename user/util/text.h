@@ -5,6 +5,9 @@
 
 #include "util/alloc.h"
 
+/* Some editors start a UTF-8 file with it. */
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /*
  * Up to @len bytes of foreign text as one line of printable UTF-8, with any other byte as \xNN.
  * The result is safe on a terminal, and valid in JSON, XML and KTAP.
@@ -20,6 +23,13 @@ bool text_to_u64(const char *text, u64 *value);
 
 /* The file's contents with a NUL added; one over @limit bytes is refused. @len may be NULL. */
 char *text_read_file(const char *path, size_t limit, size_t *len);
+
+/* Into a file that exists, with one write. */
+int text_write_file(const char *path, const char *text);
+/* Writes foreign text as text_escape() gives it. */
+void put_foreign(FILE *out, const char *text);
+/* A stream whose contents are in @text once it is closed. */
+FILE *text_stream(char **text);
 
 /* Finds the names that a misspelt one may stand for: set @wanted, then offer every valid name. */
 struct near_names {

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Every difference between the kernels and the architectures that the modules support. */
+#ifndef PERFATTR_COMPAT_H
+#define PERFATTR_COMPAT_H
+
+#include <linux/perf_event.h>
+#include <linux/uaccess.h>
+#include <linux/version.h>
+
+#if !defined(CONFIG_KRETPROBES) || !defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_DEBUG_FS)
+#error "perfattr needs a kernel with CONFIG_KPROBES, CONFIG_PERF_EVENTS and CONFIG_DEBUG_FS"
+#endif
+
+#if defined(CONFIG_X86_64)
+#define OPEN_SYMBOL "__x64_sys_perf_event_open"
+#ifdef CONFIG_IA32_EMULATION
+#define OPEN_COMPAT_SYMBOL "__ia32_sys_perf_event_open"
+#endif
+#elif defined(CONFIG_ARM64)
+#define OPEN_SYMBOL "__arm64_sys_perf_event_open"
+#else
+#error "perfattr supports x86-64 and arm64"
+#endif
+
+/* Later kernels refuse to switch ftrace off. */
+#if defined(CONFIG_KPROBES_ON_FTRACE) && LINUX_VERSION_CODE < KERNEL_VERSION(7, 3, 0)
+#define FTRACE_SWITCH_SYMBOL "ftrace_enable_sysctl"
+#endif
+
+/* Since 6.16 a PMU can be unregistered, and freed, under its live events. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 16, 0)
+#define read_pmu_member(value, pmu, member) \
+	((pmu) && !copy_from_kernel_nofault(value, &(pmu)->member, sizeof(*(value))))
+#else
+#define read_pmu_member(value, pmu, member) (*(value) = (pmu)->member, true)
+#endif
+
+/*
+ * Until 6.2 all hardware PMUs share one context, and a second one, or a reloaded one, has to say so.
+ * The test for a CPU that a PMU does not cover had another name then, and the opposite sense.
+ */
+#ifdef PERF_PMU_CAP_HETEROGENEOUS_CPUS
+#define PMU_CAP_SHARES_CONTEXT PERF_PMU_CAP_HETEROGENEOUS_CPUS
+#define DEFINE_PMU_FILTER(name, covers)                        \
+	static int name(struct perf_event *event)              \
+	{                                                      \
+		return covers(event->pmu, smp_processor_id()); \
+	}
+#define PMU_FILTER_MEMBER filter_match
+#else
+#define PMU_CAP_SHARES_CONTEXT 0
+#define DEFINE_PMU_FILTER(name, covers)            \
+	static bool name(struct pmu *pmu, int cpu) \
+	{                                          \
+		return !covers(pmu, cpu);          \
+	}
+#define PMU_FILTER_MEMBER filter
+#endif
+
+#endif /* PERFATTR_COMPAT_H */

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Events as records show them. The caller keeps the event alive, and holds rcu_read_lock(). */
+#ifndef PERFATTR_EVENT_H
+#define PERFATTR_EVENT_H
+
+#include <linux/perf_event.h>
+
+#include "abi.h"
+
+/* NULL for any other kind of file. */
+struct perf_event *event_of_file(const struct file *file);
+/* The id, the PMU and what the driver programmed. */
+void event_describe(struct perfattr_call *call, struct perf_event *event);
+/* Returns enum perfattr_state_flag. */
+u8 event_state(struct perf_event *event);
+
+#endif /* PERFATTR_EVENT_H */

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/mm.h>
+
+#include "event.h"
+#include "lifetime.h"
+#include "reader.h"
+#include "scratch.h"
+
+static struct perf_event *event_argument(struct pt_regs *regs, unsigned int nr)
+{
+	return ((struct file *)regs_get_kernel_argument(regs, nr))->private_data;
+}
+
+int mmap_enter(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	const struct vm_area_struct *area = (void *)regs_get_kernel_argument(regs, 1);
+
+	*(struct operation_entry *)instance->data = (struct operation_entry){
+		.id = event_argument(regs, 0)->id,
+		.argument = area->vm_end - area->vm_start,
+		.request = PERFATTR_REQUEST_MMAP,
+	};
+	return 0;
+}
+
+int ioctl_enter(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	const struct perf_event *event = event_argument(regs, 0);
+	const u32 request = regs_get_kernel_argument(regs, 1);
+
+	*(struct operation_entry *)instance->data = (struct operation_entry){
+		.id = event->id,
+		.argument = regs_get_kernel_argument(regs, 2),
+		/* Keeps an ioctl 0, which always fails, from passing for an mmap. */
+		.request = request ?: U32_MAX,
+		.first_start = READ_ONCE(event->state) == PERF_EVENT_STATE_OFF &&
+			       !READ_ONCE(event->total_time_enabled),
+	};
+	return 0;
+}
+
+static bool changes_measurement(const struct operation_entry *entry)
+{
+	switch (entry->request) {
+	case PERFATTR_REQUEST_MMAP:
+	case PERF_EVENT_IOC_PERIOD:
+	case PERF_EVENT_IOC_SET_FILTER:
+	case PERF_EVENT_IOC_SET_OUTPUT:
+	case PERF_EVENT_IOC_SET_BPF:
+	case PERF_EVENT_IOC_MODIFY_ATTRIBUTES:
+		return true;
+	case PERF_EVENT_IOC_ENABLE:
+	case PERF_EVENT_IOC_REFRESH:
+		return entry->first_start;
+	default:
+		return false;
+	}
+}
+
+int operation_return(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	const struct operation_entry *entry = (void *)instance->data;
+	const void __user *pointer = (const void __user *)entry->argument;
+	struct perfattr_operation *operation = scratch();
+	const s32 result = regs_return_value(regs);
+
+	if (result >= 0 && !changes_measurement(entry))
+		return 0;
+	*operation = (struct perfattr_operation){
+		.header.kind = PERFATTR_OPERATION,
+		.id = entry->id,
+		.request = entry->request,
+		.result = result,
+	};
+	if (entry->request == PERF_EVENT_IOC_PERIOD)
+		peek_user(&operation->argument, pointer, sizeof(operation->argument));
+	else if (entry->request == PERF_EVENT_IOC_SET_FILTER)
+		operation->text_len = peek_user_string((char *)(operation + 1), pointer, PATH_MAX);
+	else if (!_IOC_SIZE(entry->request) || entry->request == PERF_EVENT_IOC_SET_BPF)
+		operation->argument = entry->argument;
+	operation->header.size = sizeof(*operation) + ALIGN(operation->text_len, PERFATTR_RECORD_ALIGN);
+
+	rcu_read_lock();
+	publish_operation(operation);
+	rcu_read_unlock();
+	return 0;
+}
+
+/* This runs in whoever drops the last reference, which may be a kworker. */
+int release_enter(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct perf_event *event = event_argument(regs, 1);
+	struct perfattr_release release = {
+		.header = { .size = sizeof(release), .kind = PERFATTR_RELEASE },
+		.id = event->id,
+		.count = local64_read(&event->count) + atomic64_read(&event->child_count),
+		.time_enabled = event->total_time_enabled + atomic64_read(&event->child_total_time_enabled),
+		.time_running = event->total_time_running + atomic64_read(&event->child_total_time_running),
+	};
+
+	rcu_read_lock();
+	release.header.flags = event_state(event);
+	publish_release(&release);
+	rcu_read_unlock();
+	return 0;
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The sysctls that a call can be refused over, as they stand at the time of the call. */
+#ifndef PERFATTR_LIMITS_H
+#define PERFATTR_LIMITS_H
+
+#include "abi.h"
+
+void limits_init(void);
+/* Leaves @call alone on a kernel without CONFIG_KALLSYMS_ALL. */
+void limits_describe(struct perfattr_call *call);
+
+#endif /* PERFATTR_LIMITS_H */

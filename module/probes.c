@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+#define pr_fmt(format) KBUILD_MODNAME ": " format
+
+#include <linux/kstrtox.h>
+#include <linux/mutex.h>
+
+#include "call.h"
+#include "compat.h"
+#include "lifetime.h"
+#include "probes.h"
+#include "scratch.h"
+
+/* A task that sleeps in a call keeps its instance, so threads set the need, and not CPUs. */
+#define MAX_CALLS_IN_FLIGHT 2048
+
+static DEFINE_PER_CPU(bool, canary_sang);
+static atomic_t times_switched_off;
+
+/* Kprobes can be switched off under us, and registration succeeds all the same. */
+static noinline void perfattr_canary(void)
+{
+	barrier();
+}
+
+static int canary_enter(struct kprobe *probe, struct pt_regs *regs)
+{
+	__this_cpu_write(canary_sang, true);
+	return 0;
+}
+
+/* The switches are watched too, because one may be back on before the canary is next tried. */
+static int kprobes_switch_enter(struct kprobe *probe, struct pt_regs *regs)
+{
+	char text[sizeof("of")] = {};
+	bool on;
+
+	peek_user(text, (const void __user *)regs_get_kernel_argument(regs, 1), sizeof(text) - 1);
+	if (kstrtobool(text, &on) || !on)
+		atomic_inc(&times_switched_off);
+	return 0;
+}
+
+static int __maybe_unused ftrace_switch_enter(struct kprobe *probe, struct pt_regs *regs)
+{
+	const char *text = (const char *)regs_get_kernel_argument(regs, 2);
+	const int writes = regs_get_kernel_argument(regs, 1);
+	int on;
+
+	if (writes && (kstrtoint(text, 0, &on) || !on))
+		atomic_inc(&times_switched_off);
+	return 0;
+}
+
+#define RETURN_PROBE(symbol, enter, leave, entry_type)                              \
+	{                                                                           \
+		.kp.symbol_name = symbol, .entry_handler = enter, .handler = leave, \
+		.data_size = sizeof(entry_type), .maxactive = MAX_CALLS_IN_FLIGHT,  \
+	}
+
+/* Unregistering leaves a probe unfit to register again, so each arming starts from these. */
+static const struct kretprobe fresh_return_probes[] = {
+	RETURN_PROBE("perf_mmap", mmap_enter, operation_return, struct operation_entry),
+	RETURN_PROBE("perf_ioctl", ioctl_enter, operation_return, struct operation_entry),
+	RETURN_PROBE(OPEN_SYMBOL, call_enter, call_return, struct call_entry),
+#ifdef OPEN_COMPAT_SYMBOL
+	RETURN_PROBE(OPEN_COMPAT_SYMBOL, call_enter, call_return, struct call_entry),
+#endif
+};
+
+static const struct kprobe fresh_entry_probes[] = {
+	{ .symbol_name = "perf_release", .pre_handler = release_enter },
+	{ .addr = (kprobe_opcode_t *)perfattr_canary, .pre_handler = canary_enter },
+	{ .symbol_name = "write_enabled_file_bool", .pre_handler = kprobes_switch_enter },
+#ifdef FTRACE_SWITCH_SYMBOL
+	{ .symbol_name = FTRACE_SWITCH_SYMBOL, .pre_handler = ftrace_switch_enter },
+#endif
+};
+
+#define NR_RETURN_PROBES ARRAY_SIZE(fresh_return_probes)
+#define NR_ENTRY_PROBES ARRAY_SIZE(fresh_entry_probes)
+
+static DEFINE_MUTEX(arming_lock); /* for all below */
+static unsigned int nr_users;
+static struct kretprobe return_probes[NR_RETURN_PROBES], *return_list[NR_RETURN_PROBES];
+static struct kprobe entry_probes[NR_ENTRY_PROBES], *entry_list[NR_ENTRY_PROBES];
+
+static int arm(void)
+{
+	int error;
+
+	for (size_t i = 0; i < NR_ENTRY_PROBES; i++) {
+		entry_probes[i] = fresh_entry_probes[i];
+		entry_list[i] = &entry_probes[i];
+	}
+	for (size_t i = 0; i < NR_RETURN_PROBES; i++) {
+		return_probes[i] = fresh_return_probes[i];
+		return_list[i] = &return_probes[i];
+	}
+
+	error = register_kprobes(entry_list, NR_ENTRY_PROBES);
+	if (error)
+		goto err;
+	error = register_kretprobes(return_list, NR_RETURN_PROBES);
+	if (error)
+		goto err_entry_probes;
+	return 0;
+
+err_entry_probes:
+	unregister_kprobes(entry_list, NR_ENTRY_PROBES);
+err:
+	pr_err("cannot place the probes: %pe\n", ERR_PTR(error));
+	/* To a reader, ENOENT would mean that the module is not loaded. */
+	return error == -ENOMEM ? error : -EOPNOTSUPP;
+}
+
+int probes_get(void)
+{
+	int error;
+
+	mutex_lock(&arming_lock);
+	error = nr_users ? 0 : arm();
+	if (!error)
+		nr_users++;
+	mutex_unlock(&arming_lock);
+	return error;
+}
+
+void probes_put(void)
+{
+	mutex_lock(&arming_lock);
+	if (!--nr_users) {
+		unregister_kretprobes(return_list, NR_RETURN_PROBES);
+		unregister_kprobes(entry_list, NR_ENTRY_PROBES);
+	}
+	mutex_unlock(&arming_lock);
+}
+
+struct probe_health probes_check(void)
+{
+	/* Through a pointer, so that the compiler calls the very function that is probed. */
+	void (*canary)(void) = perfattr_canary;
+	struct probe_health health = { .times_switched_off = atomic_read(&times_switched_off) };
+
+	for (size_t i = 0; i < NR_RETURN_PROBES; i++)
+		health.misses += READ_ONCE(return_probes[i].nmissed) + READ_ONCE(return_probes[i].kp.nmissed);
+	for (size_t i = 0; i < NR_ENTRY_PROBES; i++)
+		health.misses += READ_ONCE(entry_probes[i].nmissed);
+
+	OPTIMIZER_HIDE_VAR(canary);
+	preempt_disable();
+	__this_cpu_write(canary_sang, false);
+	canary();
+	health.working = __this_cpu_read(canary_sang);
+	preempt_enable();
+	return health;
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where probe handlers put a record together, and how they read the caller's memory into it. */
+#ifndef PERFATTR_SCRATCH_H
+#define PERFATTR_SCRATCH_H
+
+#include <linux/nospec.h>
+#include <linux/perf_event.h>
+#include <linux/uaccess.h>
+
+#include "abi.h"
+
+#define KERNEL_ATTR_WORDS (sizeof(struct perf_event_attr) / sizeof(u64))
+#define SCRATCH_SIZE                                \
+	(sizeof(struct perfattr_call) + PAGE_SIZE + \
+	 KERNEL_ATTR_WORDS * sizeof(struct perfattr_rewrite) + PATH_MAX)
+static_assert(SCRATCH_SIZE <= PERFATTR_RECORD_MAX);
+
+/* Handlers run with preemption off, and never inside one another. */
+DECLARE_PER_CPU(void *, scratch_area);
+
+static inline void *scratch(void)
+{
+	return __this_cpu_read(scratch_area);
+}
+
+/* Returns how many bytes were there, which copy_from_user_nofault() does not tell. */
+static inline size_t peek_user(void *to, const void __user *from, size_t len)
+{
+	size_t left = len;
+
+	pagefault_disable();
+	if (access_ok(from, len)) {
+		barrier_nospec();
+		left = raw_copy_from_user(to, from, len);
+	}
+	pagefault_enable();
+	return len - left;
+}
+
+/* Pads the string to PERFATTR_RECORD_ALIGN, which divides @room, and returns its length. */
+static inline size_t peek_user_string(char *to, const char __user *from, size_t room)
+{
+	const size_t len = strnlen(to, peek_user(to, from, room));
+
+	memset(to + len, 0, ALIGN(len, PERFATTR_RECORD_ALIGN) - len);
+	return len;
+}
+
+#endif /* PERFATTR_SCRATCH_H */

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One perf_event_open(), with what became of its event. */
+#ifndef CAPTURE_CALL_H
+#define CAPTURE_CALL_H
+
+#include "attr/attr.h"
+#include "module/abi.h"
+
+struct operation {
+	struct perfattr_operation raw;
+	const char *text; /* a filter, as foreign text; or NULL */
+	struct operation *next;
+};
+
+struct call {
+	struct perfattr_call raw;
+	/* Equal attrs of one capture are the same pointer. */
+	const struct attr *attr; /* NULL if it could not be read */
+	const struct attr *kernel_attr; /* after the kernel's rewriting; @attr if there was none */
+
+	/* The event whose group it joined or tried to join; NULL too if the capture lacks that. */
+	struct call *leader;
+	struct call *members; /* in the order of their calls, the refused ones too */
+	struct call *last_member;
+	struct call *next_member;
+
+	const struct perfattr_release *release; /* NULL while it is open */
+	struct operation *operations; /* the latest first */
+
+	u32 index; /* in capture->calls */
+	bool is_probe; /* see topology/probes.h */
+};
+
+static inline bool call_refused(const struct call *call)
+{
+	return call->raw.result < 0;
+}
+
+static inline unsigned int call_errno(const struct call *call)
+{
+	return call_refused(call) ? -call->raw.result : 0;
+}
+
+/* Whether it asked to join a group. With FD_NO_GROUP, group_fd only names an output. */
+static inline bool call_is_grouped(const struct call *call)
+{
+	return call->raw.group_fd != -1 && !(call->raw.flags & PERF_FLAG_FD_NO_GROUP);
+}
+
+static inline bool call_has_flag(const struct call *call, enum perfattr_call_flag flag)
+{
+	return call->raw.header.flags & flag;
+}
+
+/* Any row of the field table, as attr_get() gives it. Fields of an unreadable attr are 0. */
+static inline u64 call_get(const struct call *call, enum field_id id)
+{
+	switch (id) {
+	case FIELD_pid:
+		return (u32)call->raw.pid;
+	case FIELD_cpu:
+		return (u32)call->raw.cpu;
+	case FIELD_flags:
+		return call->raw.flags;
+	case FIELD_errno:
+		return call_errno(call);
+	case FIELD_hw_config:
+		return call->raw.hw_config;
+	default:
+		return call->attr && id < NR_ATTR_FIELDS ? attr_get(call->attr, id) : 0;
+	}
+}
+
+#define for_each_member(member, leader) \
+	for (const struct call *member = (leader)->members; member; member = member->next_member)
+
+#endif /* CAPTURE_CALL_H */

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading and writing capture files. */
+#ifndef CAPTURE_FILE_H
+#define CAPTURE_FILE_H
+
+#include "capture/capture.h"
+
+/* Gives @sink every whole record. A file that was cut short is no error: it lacks its end. */
+int capture_file_read(const char *path, record_sink_fn *sink, void *context);
+/* The same into @capture, with its feature probes not yet marked. */
+int capture_load(struct capture *capture, const char *path);
+
+/* Until the first records come, a file that is already at the path stays as it is. */
+struct capture_writer {
+	const char *path;
+	char *target; /* the path with its links resolved */
+	char *temporary; /* takes the place of @target when the first records are written */
+	int fd;
+	bool started;
+};
+
+int capture_writer_open(struct capture_writer *writer, const char *path);
+/* A record_sink_fn for a struct capture_writer. */
+int capture_writer_sink(void *writer, const void *records, size_t len);
+int capture_writer_close(struct capture_writer *writer);
+
+#endif /* CAPTURE_FILE_H */

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/file.h"
+#include "cmd/watch.h"
+
+static const char *output = "perfattr.data";
+
+static const struct cmd_option options[] = {
+	{ "output", 'o', "FILE", "where to save it (default: perfattr.data)", .text = &output },
+	{},
+};
+
+static int record(int argc __maybe_unused, char **argv)
+{
+	struct capture_writer writer;
+	struct session session = { .sink = capture_writer_sink, .context = &writer };
+
+	if (capture_writer_open(&writer, output))
+		return report_error();
+	if (watch(&session, argv)) {
+		report_error();
+		capture_writer_close(&writer);
+		return STATUS_ERROR;
+	}
+	if (capture_writer_close(&writer))
+		return report_error();
+	return watch_status(&session);
+}
+
+const struct cmd cmd_record = {
+	.name = "record",
+	.usage = WATCH_USAGE,
+	.summary = "Save the calls of a process tree, or of the whole system",
+	.example = "sudo perfattr record -o stat.data -- perf stat true",
+	.options = { options, watch_options },
+	.max_operands = -1,
+	.takes_command = true,
+	.run = record,
+};

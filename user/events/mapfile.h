@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Picks a CPU's model by mapfile.csv. */
+#ifndef EVENTS_MAPFILE_H
+#define EVENTS_MAPFILE_H
+
+#include "util/base.h"
+
+/* The folder under pmu-events/arch, going by the looks of a CPU id. */
+const char *cpuid_arch(const char *cpuid);
+/* Whether an extended regular expression matches all of the first @len bytes of @text. */
+bool pattern_matches(const char *pattern, const char *text, size_t len);
+/* Whether a row's pattern covers the CPU. */
+bool cpuid_matches(const char *pattern, const char *cpuid);
+/* Sets @model to the model's folder within @arch_folder, or to NULL if no row has the CPU. */
+int mapfile_find(const char *arch_folder, const char *cpuid, char **model);
+
+#endif /* EVENTS_MAPFILE_H */

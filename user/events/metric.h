@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From a metric, or a group of them, to the events that it needs on one machine. */
+#ifndef EVENTS_METRIC_H
+#define EVENTS_METRIC_H
+
+#include "events/catalog.h"
+
+#define METRIC_MAX_DEPTH 64
+
+enum need_kind {
+	NEED_FORMULA,
+	NEED_THRESHOLD, /* newer perfs open it, to colour the result */
+	NEED_TOOL, /* duration_time and its like, for which older perfs open a dummy */
+};
+
+struct need {
+	const char *name;
+	struct encoding encoding;
+	enum need_kind kind;
+};
+
+/* Set the first two, and zero the rest. */
+struct metric_query {
+	struct catalog *catalog;
+	bool core_wide; /* the whole system is measured, on whole cores */
+	VEC(struct need) needs; /* each encoding once */
+};
+
+/* Adds the needs of "NAME" or "NAME:MODIFIERS", in any case. */
+enum lookup metric_expand(struct metric_query *query, const char *text);
+void metric_query_free(struct metric_query *query);
+
+/* If the event is read off slots, and so must be led by it, sets @slots. */
+bool encoding_is_topdown(const struct machine *machine, const struct encoding *encoding,
+			 struct encoding *slots);
+
+#endif /* EVENTS_METRIC_H */

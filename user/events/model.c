@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <glob.h>
+#include <inttypes.h>
+#include <json.h>
+
+#include "events/model.h"
+#include "util/error.h"
+#include "util/text.h"
+
+#define JSON_FILE_MAX (64 << 20)
+#define TERMS_MAX 1024
+
+struct row {
+	const char *key;
+	const char *text;
+};
+
+/* clang-format off */
+static const struct row term_of_key[] = {
+	{ "UMask", "umask" }, { "CounterMask", "cmask" }, { "Invert", "inv" },
+	{ "EdgeDetect", "edge" }, { "AnyThread", "any" }, { "PortMask", "ch_mask" },
+	{ "FCMask", "fc_mask" }, { "SampleAfterValue", "period" }, { "NodeType", "type" },
+	{ "RdWrMask", "rdwrmask" }, { "EnAllCores", "enallcores" },
+	{ "EnAllSlices", "enallslices" }, { "SliceId", "sliceid" },
+	{ "ThreadMask", "threadmask" }, { "Equal", "eq" },
+};
+
+/* The JSON gives these the codes of fixed counters, which the kernel would not understand. */
+static const struct row fixed_events[] = {
+	{ "inst_retired.any", "event=0xc0,period=2000003" },
+	{ "inst_retired.any_p", "event=0xc0,period=2000003" },
+	{ "cpu_clk_unhalted.thread", "event=0x3c,period=2000003" },
+	{ "cpu_clk_unhalted.core", "event=0x3c,period=2000003" },
+	{ "cpu_clk_unhalted.thread_any", "event=0x3c,any=1,period=2000003" },
+	{ "cpu_clk_unhalted.ref", "event=0,umask=3,period=2000003" },
+};
+/* clang-format on */
+
+struct loader {
+	struct model *model;
+	const char *arch_folder;
+	json_object *standard; /* the architecture's standard entries by name, once one is needed */
+};
+
+static void put_json(json_object **object)
+{
+	json_object_put(*object);
+}
+
+static json_object *read_json(const char *path)
+{
+	size_t len;
+	char *text __free = text_read_file(path, JSON_FILE_MAX, &len);
+	json_tokener *tokener;
+	json_object *parsed;
+
+	if (!text)
+		return NULL;
+	tokener = must(json_tokener_new());
+	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
+	parsed = json_tokener_parse_ex(tokener, text, (int)len + 1);
+	if (!parsed) {
+		size_t line = 1;
+
+		for (size_t i = 0; i < MIN(len, json_tokener_get_parse_end(tokener)); i++)
+			line += text[i] == '\n';
+		set_error("%s:%zu: bad JSON: %s", path, line,
+			  json_tokener_error_desc(json_tokener_get_error(tokener)));
+	}
+	json_tokener_free(tokener);
+	return parsed;
+}
+
+/* Files that are no list, and entries that are no object, describe other things than events. */
+static int for_each_entry(struct loader *loader, const char *pattern,
+			  int (*take)(struct loader *loader, json_object *entry))
+{
+	char *wanted __free = xasprintf("%s/%s", loader->arch_folder, pattern);
+	glob_t files __cleanup(globfree) = {};
+
+	glob(wanted, GLOB_BRACE, NULL, &files);
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		json_object *list __cleanup(put_json) = read_json(files.gl_pathv[i]);
+
+		if (!list)
+			return -1;
+		if (!json_object_is_type(list, json_type_array))
+			continue;
+		for (size_t j = 0; j < json_object_array_length(list); j++) {
+			json_object *entry = json_object_array_get_idx(list, j);
+
+			if (json_object_is_type(entry, json_type_object) && take(loader, entry))
+				return fail("%s: %s", files.gl_pathv[i], last_error());
+		}
+	}
+	return 0;
+}
+
+static const char *get(json_object *entry, const char *key)
+{
+	const char *text = entry ? json_object_get_string(json_object_object_get(entry, key)) : NULL;
+
+	return text && *text ? text : NULL;
+}
+
+static char *lower_case(char *text)
+{
+	for (char *at = text; *at; at++)
+		*at = (char)tolower((u8)*at);
+	return text;
+}
+
+static int keep_standard(struct loader *loader, json_object *entry)
+{
+	static const char *const keys[] = { "EventName", "MetricName" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		char *name __free = get(entry, keys[i]) ? xstrdup(get(entry, keys[i])) : NULL;
+
+		if (name)
+			json_object_object_add(loader->standard, lower_case(name), json_object_get(entry));
+	}
+	return 0;
+}
+
+static json_object *find_standard(struct loader *loader, const char *wanted)
+{
+	char *name __free = lower_case(xstrdup(wanted));
+
+	if (!loader->standard) {
+		loader->standard = must(json_object_new_object());
+		if (for_each_entry(loader, "*.json", keep_standard))
+			return NULL;
+	}
+	return json_object_object_get(loader->standard, name) ?:
+		       fail_null("ArchStdEvent %s is in none of the standard lists", wanted);
+}
+
+/* The first number of a list; 0 if the key is absent. */
+static int get_number(json_object *entry, const char *key, u64 *value)
+{
+	const char *text = get(entry, key) ?: "0";
+	char first[32];
+
+	strncpy(first, text, sizeof(first) - 1);
+	first[MIN(strcspn(text, ","), sizeof(first) - 1)] = '\0';
+	if (!text_to_u64(text_trim(first), value))
+		return fail("%s of %s is '%s', which is no number", key, get(entry, "EventName"), text);
+	return 0;
+}
+
+static void add_term(char *terms, const char *name, u64 value)
+{
+	const size_t len = strlen(terms);
+
+	snprintf(terms + len, TERMS_MAX - len, "%s%s=%#" PRIx64, len ? "," : "", name, value);
+}
+
+static const char *term_of_msr(u64 index)
+{
+	if (index == 0x3f6)
+		return "ldlat";
+	if (index == 0x3f7)
+		return "frontend";
+	return index == 0x1a6 || index == 0x1a7 || index == 0x3e0 ? "offcore_rsp" : NULL;
+}
+
+static int make_terms(json_object *entry, char *terms)
+{
+	const char *key = "EventCode", *term = "event";
+	u64 value, extension, msr;
+
+	if (get(entry, "ConfigCode") || get(entry, "EventidCode")) {
+		key = get(entry, "ConfigCode") ? "ConfigCode" : "EventidCode";
+		term = get(entry, "ConfigCode") ? "config" : "eventid";
+	}
+	if (get_number(entry, key, &value) || get_number(entry, "ExtSel", &extension))
+		return -1;
+	add_term(terms, term, value | extension << 8);
+
+	for (size_t i = 0; i < ARRAY_SIZE(term_of_key); i++) {
+		if (get_number(entry, term_of_key[i].key, &value))
+			return -1;
+		if (value)
+			add_term(terms, term_of_key[i].text, value);
+	}
+	if (get_number(entry, "MSRIndex", &msr) || get_number(entry, "MSRValue", &value))
+		return -1;
+	if (term_of_msr(msr) && value)
+		add_term(terms, term_of_msr(msr), value);
+	if (get(entry, "Filter"))
+		snprintf(strchr(terms, '\0'), TERMS_MAX - strlen(terms), ",%s", get(entry, "Filter"));
+	return 0;
+}
+
+static const char *keep(struct model *model, json_object *entry, json_object *standard,
+			const char *key)
+{
+	const char *text = get(entry, key) ?: get(standard, key);
+
+	return text ? arena_strdup(&model->arena, text) : NULL;
+}
+
+static int add_event(struct model *model, json_object *entry, struct owner owner)
+{
+	struct model_event event = {
+		.name = lower_case(arena_strdup(&model->arena, get(entry, "EventName"))),
+		.owner = owner,
+	};
+	char terms[TERMS_MAX];
+
+	for (size_t i = 0; i < ARRAY_SIZE(fixed_events); i++)
+		if (streq(event.name, fixed_events[i].key))
+			event.terms = fixed_events[i].text;
+	if (!event.terms) {
+		*terms = '\0';
+		if (make_terms(entry, terms))
+			return -1;
+		event.terms = arena_strdup(&model->arena, terms);
+	}
+	vec_push(&model->events, event);
+	return 0;
+}
+
+static int add_entry(struct loader *loader, json_object *entry)
+{
+	struct model *model = loader->model;
+	json_object *standard = NULL;
+	struct model_metric metric;
+
+	if (get(entry, "ArchStdEvent")) {
+		standard = find_standard(loader, get(entry, "ArchStdEvent"));
+		if (!standard)
+			return -1;
+	}
+	metric = (struct model_metric){
+		.name = keep(model, entry, standard, "MetricName"),
+		.owner = { keep(model, entry, standard, "Unit"), keep(model, entry, standard, "Compat") },
+		.groups = keep(model, entry, standard, "MetricGroup") ?: "",
+		.formula = keep(model, entry, standard, "MetricExpr"),
+		.threshold = keep(model, entry, standard, "MetricThreshold"),
+	};
+	if (metric.name && metric.formula)
+		vec_push(&model->metrics, metric);
+	return get(standard ?: entry, "EventName") ? add_event(model, standard ?: entry, metric.owner) : 0;
+}
+
+static int compare_events(const void *left, const void *right)
+{
+	const struct model_event *a = left, *b = right;
+
+	return strcmp(a->name, b->name) ?: strcmp(a->owner.unit ?: "", b->owner.unit ?: "");
+}
+
+int model_load(struct model *model, const char *arch_folder, const char *pattern)
+{
+	struct loader loader = { .model = model, .arch_folder = arch_folder };
+	const int result = for_each_entry(&loader, pattern, add_entry);
+
+	json_object_put(loader.standard);
+	vec_sort(&model->events, compare_events);
+	return result;
+}
+
+void model_free(struct model *model)
+{
+	vec_free(&model->events);
+	vec_free(&model->metrics);
+	arena_free(&model->arena);
+}
+
+static int compare_name(const void *name, const void *event)
+{
+	return strcasecmp(name, ((const struct model_event *)event)->name);
+}
+
+const struct model_event *model_find(const struct model *model, const char *name)
+{
+	const struct model_event *event =
+		model->events.nr ? bsearch(name, model->events.at, model->events.nr, sizeof(*event), compare_name) : NULL;
+
+	while (event && event > model->events.at && !compare_name(name, event - 1))
+		event--;
+	return event;
+}

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
+
+#include "events/mapfile.h"
+#include "events/owner.h"
+
+#define UNCORE "uncore_"
+#define MIN_HEX_SUFFIX 3
+
+/* Any other Unit is a PMU's name, with or without "uncore_", in any case. */
+static const struct {
+	const char *unit;
+	const char *pmu;
+} odd_units[] = {
+	{ "CBO", "cbox" },	   { "SBO", "sbox" },	      { "QPI LL", "qpi" },
+	{ "UPI LL", "upi" },	   { "iMPH-U", "arb" },	      { "L3PMC", "amd_l3" },
+	{ "DFPMC", "amd_df" },	   { "UMCPMC", "amd_umc" },   { "CPU-M-CF", "cpum_cf" },
+	{ "CPU-M-SF", "cpum_sf" }, { "PAI-CRYPTO", "pai_crypto" }, { "PAI-EXT", "pai_ext" },
+};
+
+/* What tells the boxes of one kind apart: _0, 12, _1f00. */
+static bool is_box_number(const char *suffix)
+{
+	suffix += *suffix == '_';
+	return !suffix[strspn(suffix, "0123456789")] ||
+	       (strlen(suffix) >= MIN_HEX_SUFFIX && !suffix[strspn(suffix, "0123456789abcdef")]);
+}
+
+/* A @kind such as "hisi_sccl,l3c" has pieces that occur in order. */
+static bool is_of_kind(const struct machine *machine, const struct pmu *pmu, const char *kind)
+{
+	const char *name = skip_prefix(pmu->name, UNCORE) ?: pmu->name;
+
+	kind = skip_prefix(kind, UNCORE) ?: kind;
+	for (bool first = true;; first = false) {
+		const size_t len = strcspn(kind, ",");
+
+		while (!first && *name && strncasecmp(name, kind, len) != 0)
+			name++;
+		if (strncasecmp(name, kind, len) != 0)
+			return false;
+		name += len;
+		if (!kind[len])
+			break;
+		kind += len + 1;
+	}
+	return !*name || (is_box_number(name) && machine_fact(machine, "pmu/%s/cpumask", pmu->name));
+}
+
+bool owner_includes(const struct owner *owner, const struct machine *machine, const struct pmu *pmu)
+{
+	const char *kind = owner->unit, *identifier;
+
+	if (!kind || streq(kind, "default_core"))
+		return pmu->is_core;
+	for (size_t i = 0; i < ARRAY_SIZE(odd_units); i++)
+		if (streq(owner->unit, odd_units[i].unit))
+			kind = odd_units[i].pmu;
+	if (!is_of_kind(machine, pmu, kind))
+		return false;
+	if (!owner->compat)
+		return true;
+	identifier = machine_fact(machine, "pmu/%s/identifier", pmu->name);
+	return identifier && pattern_matches(owner->compat, identifier, strlen(identifier));
+}
+
+bool pmu_answers_to(const struct machine *machine, const struct pmu *pmu, const char *name)
+{
+	const struct pmu *exact = machine_pmu_by_name(machine, name);
+
+	if (exact)
+		return exact == pmu;
+	return is_of_kind(machine, pmu, name) || !fnmatch(name, pmu->name, 0) ||
+	       streq(name, machine_fact(machine, "pmu/%s/alias", pmu->name) ?: "/");
+}

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From an event, as one writes it for perf, to its encodings. */
+#include <ctype.h>
+
+#include "events/catalog.h"
+#include "events/generic.h"
+#include "events/owner.h"
+#include "util/error.h"
+
+static const char *sysfs_terms(const struct machine *machine, const struct pmu *pmu, const char *name)
+{
+	char *lower __free = xstrdup(name);
+
+	for (char *at = lower; *at; at++)
+		*at = (char)tolower((u8)*at);
+	return machine_fact(machine, "pmu/%s/events/%s", pmu->name, name) ?:
+		       machine_fact(machine, "pmu/%s/events/%s", pmu->name, lower);
+}
+
+/* From what has been loaded. */
+static const char *named_terms(const struct catalog *catalog, const struct pmu *pmu, const char *name)
+{
+	const char *terms = sysfs_terms(catalog->machine, pmu, name);
+
+	if (terms)
+		return terms;
+	for_each_namesake(event, &catalog->model, name)
+		if (owner_includes(&event->owner, catalog->machine, pmu))
+			return event->terms;
+	return NULL;
+}
+
+static enum lookup fail_unknown(struct catalog *catalog, const char *name)
+{
+	const struct model_event *elsewhere = model_find(&catalog->model, name);
+	struct near_names near = { .wanted = name };
+
+	if (!elsewhere && !machine_main_pmu(catalog->machine)) {
+		set_error("%s needs a core PMU, and there is none", name);
+		return LOOKUP_NO_PMU;
+	}
+	if (catalog_load(catalog))
+		return catalog->load_result;
+	if (elsewhere) {
+		set_error("%s needs a PMU of the kind '%s', and there is none", name,
+			  elsewhere->owner.unit ?: "core");
+		return LOOKUP_NO_PMU;
+	}
+	generic_offer_names(&near);
+	for (const struct fact *fact = catalog->machine->facts; fact; fact = fact->hh.next)
+		if (strstr(fact->name, "/events/") && strchr(fact->value, '='))
+			near_names_offer(&near, strrchr(fact->name, '/') + 1);
+	vec_for_each(event, &catalog->model.events)
+		near_names_offer(&near, event->name);
+	set_error("%s has no event '%s'; the nearest are %s, %s and %s", catalog->model_name, name,
+		  near.best[0], near.best[1], near.best[2]);
+	return LOOKUP_UNKNOWN;
+}
+
+/* Arm's PMU lists cpu_cycles and inst_retired, which says nothing about the generic names. */
+static bool lists_generic(const struct machine *machine, const struct pmu *pmu,
+			  const struct generic_event *event)
+{
+	if (event->type == PERF_TYPE_HW_CACHE)
+		return true;
+	if (!sysfs_terms(machine, pmu, "cpu-cycles"))
+		return event->config <= PERF_COUNT_HW_INSTRUCTIONS;
+	return sysfs_terms(machine, pmu, event->name) ||
+	       (event->alias && sysfs_terms(machine, pmu, event->alias));
+}
+
+static void add_generic(const struct machine *machine, const struct pmu *only,
+			const struct generic_event *event, encoding_vec *found)
+{
+	struct encoding encoding = { .type = event->type, .configs[0] = event->config };
+
+	if (event->type == PERF_TYPE_SOFTWARE || !machine_main_pmu(machine)) {
+		encoding.is_listed = event->type == PERF_TYPE_SOFTWARE;
+		vec_push(found, encoding);
+		return;
+	}
+	vec_for_each(pmu, &machine->pmus) {
+		if (!pmu->is_core || (only && pmu != only))
+			continue;
+		encoding.pmu = pmu;
+		encoding.is_listed = lists_generic(machine, pmu, event);
+		vec_push(found, encoding);
+	}
+}
+
+/* A term is a PMU's own, or the name of an event, which expands where it stands. */
+static enum lookup add_user_terms(struct catalog *catalog, struct encoding *encoding, const char *list)
+{
+	strvec terms __cleanup(strvec_free) = {};
+	const struct pmu *pmu = encoding->pmu;
+
+	text_split(&terms, list, ",");
+	vec_for_each(term, &terms) {
+		const char *name = skip_prefix(*term, "event=") ?: *term, *expansion;
+
+		if (!**term)
+			continue;
+		if (!isalpha((u8)*name) || strchr(name, '=') || streq(name, "percore") ||
+		    machine_fact(catalog->machine, "pmu/%s/format/%s", pmu->name, name)) {
+			if (encoding_add_term(encoding, catalog->machine, *term))
+				return LOOKUP_BROKEN;
+			continue;
+		}
+		if (!sysfs_terms(catalog->machine, pmu, name))
+			catalog_load(catalog);
+		expansion = named_terms(catalog, pmu, name);
+		if (!expansion)
+			return fail_unknown(catalog, name);
+		if (encoding_add_terms(encoding, catalog->machine, expansion))
+			return fail("%s: %s", name, last_error());
+	}
+	return LOOKUP_FOUND;
+}
+
+static enum lookup add_on_pmu(struct catalog *catalog, const struct pmu *pmu, const char *terms,
+			      encoding_vec *found)
+{
+	struct encoding encoding = { .pmu = pmu, .type = pmu->type, .is_listed = true };
+	const struct generic_event *generic = generic_by_name(terms);
+	enum lookup result;
+
+	if (generic && pmu->is_core && generic->type != PERF_TYPE_SOFTWARE &&
+	    !sysfs_terms(catalog->machine, pmu, terms)) {
+		add_generic(catalog->machine, pmu, generic, found);
+		return LOOKUP_FOUND;
+	}
+	result = add_user_terms(catalog, &encoding, terms);
+	if (!result)
+		vec_push(found, encoding);
+	return result;
+}
+
+static bool in_any_sysfs(const struct machine *machine, const char *name)
+{
+	vec_for_each(pmu, &machine->pmus)
+		if (sysfs_terms(machine, pmu, name))
+			return true;
+	return false;
+}
+
+static enum lookup add_by_name(struct catalog *catalog, const char *name, const char *terms,
+			       encoding_vec *found)
+{
+	const size_t before = found->nr;
+
+	if (!in_any_sysfs(catalog->machine, name))
+		catalog_load(catalog);
+	vec_for_each(pmu, &catalog->machine->pmus) {
+		struct encoding encoding = { .pmu = pmu, .type = pmu->type, .is_listed = true };
+		const char *expansion = named_terms(catalog, pmu, name);
+		enum lookup result;
+
+		if (!expansion)
+			continue;
+		result = add_user_terms(catalog, &encoding, terms);
+		if (result)
+			return result;
+		if (encoding_add_terms(&encoding, catalog->machine, expansion))
+			return fail("%s: %s", name, last_error());
+		vec_push(found, encoding);
+	}
+	return found->nr > before ? LOOKUP_FOUND : fail_unknown(catalog, name);
+}
+
+static enum lookup add_with_terms(struct catalog *catalog, const char *head, const char *terms,
+				  encoding_vec *found)
+{
+	const size_t before = found->nr;
+	enum lookup result = LOOKUP_FOUND;
+
+	vec_for_each(pmu, &catalog->machine->pmus)
+		if (!result && pmu_answers_to(catalog->machine, pmu, head))
+			result = add_on_pmu(catalog, pmu, terms, found);
+	if (result || found->nr > before)
+		return result;
+	result = add_by_name(catalog, head, terms, found);
+	if (result != LOOKUP_UNKNOWN || strchr(head, '.'))
+		return result;
+	set_error("there is no PMU '%s'", head);
+	return LOOKUP_NO_PMU;
+}
+
+static enum lookup add_bare(struct catalog *catalog, const char *name, encoding_vec *found)
+{
+	const struct generic_event *generic = generic_by_name(name);
+	char *hex __free = xasprintf("0x%s", name + !!*name);
+	struct encoding raw = { .type = PERF_TYPE_RAW, .is_listed = true };
+
+	if (generic)
+		add_generic(catalog->machine, NULL, generic, found);
+	else if (*name == 'r' && name[1] && text_to_u64(hex, &raw.configs[0]))
+		vec_push(found, raw);
+	else
+		return add_by_name(catalog, name, "", found);
+	return LOOKUP_FOUND;
+}
+
+enum lookup catalog_resolve(struct catalog *catalog, const char *text, encoding_vec *found)
+{
+	char *copy __free = xstrdup(text), *modifiers = copy;
+	const bool has_terms = strchr(text, '/');
+	const char *head = strsep(&modifiers, has_terms ? "/" : ":");
+	const char *terms = has_terms ? strsep(&modifiers, "/") : NULL;
+	const size_t before = found->nr;
+	enum lookup result;
+
+	if (!*head || (has_terms && !modifiers))
+		return fail("'%s' is no event: write NAME or PMU/TERMS/", text);
+	if (modifiers && *modifiers == ':')
+		modifiers++;
+	if (modifiers && !encoding_add_modifiers(&(struct encoding){}, modifiers))
+		return fail("'%s': the modifiers are u, k, h and p%s", text,
+			    has_terms ? "" : "; a tracepoint has a key of its own");
+	result = has_terms ? add_with_terms(catalog, head, terms, found) : add_bare(catalog, head, found);
+	for (size_t i = before; modifiers && i < found->nr; i++)
+		encoding_add_modifiers(&found->at[i], modifiers);
+	return result;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Starts a command, and ends its process tree. */
+#ifndef LIVE_CHILD_H
+#define LIVE_CHILD_H
+
+#include <pwd.h>
+#include <signal.h>
+
+#include "util/base.h"
+
+struct child {
+	char *const *argv; /* looked up in PATH */
+	const char *folder; /* NULL for ours */
+	const struct passwd *user; /* NULL for us */
+	/* If not 0, it writes both outputs here, reads nothing, and has a session of its own. */
+	int output_fd;
+};
+
+/*
+ * Blocks the signals that would end us before we have cleaned up, and SIGCHLD. Returns a signalfd
+ * for them. Commands start with the mask and dispositions from before the first call.
+ */
+int signals_hold(void);
+/* Ends this process by @signal, if that is fatal, and leaves no core. */
+void signals_die(int signal);
+
+/* Fails if the command could not be started. */
+pid_t child_start(const struct child *child);
+/* Like waitpid() for any child, without blocking. Also says whether it had a seccomp filter. */
+pid_t child_reap(int *status, bool *had_seccomp);
+/* Kills and reaps every descendant. They cannot slip away, as long as we are their subreaper. */
+void child_kill_all(void);
+
+#endif /* LIVE_CHILD_H */

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The way into the kernel's own file systems. */
+#ifndef LIVE_MOUNT_H
+#define LIVE_MOUNT_H
+
+/* Where a file system of this type is mounted, or NULL. The caller frees it. */
+char *mount_find(const char *type);
+/* A descriptor of its root. If it is not mounted, this makes a mount that nobody else sees. */
+int mount_open(const char *type);
+
+#endif /* LIVE_MOUNT_H */

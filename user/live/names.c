@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+
+#include "attr/attr.h"
+#include "live/mount.h"
+#include "live/names.h"
+#include "util/text.h"
+
+/* The kind of file handle that is a cgroup's id. */
+#define FILEID_KERNFS 0xfe
+/* Forgetting costs only a second look-up, and keeps a long recording's memory flat. */
+#define MAX_REMEMBERED 4096
+
+static char *cgroup_path(u64 id)
+{
+	struct file_handle *handle __free = xcalloc(1, sizeof(*handle) + sizeof(id));
+	char *root __free = mount_find("cgroup2"), *link __free = NULL, *path __free = NULL;
+	const int root_fd __close = root ? open(root, O_RDONLY | O_CLOEXEC) : -1;
+	int fd __close = -1;
+	const char *below;
+
+	if (root_fd < 0)
+		return NULL;
+	handle->handle_bytes = sizeof(id);
+	handle->handle_type = FILEID_KERNFS;
+	memcpy(handle->f_handle, &id, sizeof(id));
+	fd = open_by_handle_at(root_fd, handle, O_PATH | O_CLOEXEC);
+	link = xasprintf("/proc/self/fd/%d", fd);
+	path = realpath(link, NULL);
+	below = path ? skip_prefix(path, root) : NULL;
+	return below ? xstrdup(*below ? below : "/") : NULL;
+}
+
+static void closedir_at(DIR **folder)
+{
+	if (*folder)
+		closedir(*folder);
+}
+
+static DIR *open_folder(int parent, const char *name)
+{
+	const int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	return fd < 0 ? NULL : must(fdopendir(fd));
+}
+
+static const char *next_subfolder(DIR *folder)
+{
+	const struct dirent *entry;
+
+	while (folder && (entry = readdir(folder)))
+		if (entry->d_type == DT_DIR && entry->d_name[0] != '.')
+			return entry->d_name;
+	return NULL;
+}
+
+/* 0 if it has none. */
+static u64 read_tracepoint_id(DIR *system, const char *event)
+{
+	char *path __free = xasprintf("%s/id", event);
+	const int fd __close = openat(dirfd(system), path, O_RDONLY | O_CLOEXEC);
+	char text[32] = {};
+	u64 id;
+
+	return fd >= 0 && read(fd, text, sizeof(text) - 1) > 0 && text_to_u64(text_trim(text), &id) ?
+		       id :
+		       0;
+}
+
+/* tracefs has no index by id, and thousands of files: read none twice, nor any after the hit. */
+static const char *search_system(struct namer *namer, DIR *events, const char *system, u64 wanted)
+{
+	DIR *folder __cleanup(closedir_at) = open_folder(dirfd(events), system);
+	const char *event;
+
+	while ((event = next_subfolder(folder))) {
+		char *name __free = xasprintf("%s:%s", system, event), *kept;
+		const u64 hash = hash_bytes(name, strlen(name), 0);
+		u64 id;
+
+		if (map_find(&namer->tracepoints_read, hash, NULL, NULL))
+			continue;
+		id = read_tracepoint_id(folder, event);
+		kept = arena_strdup(&namer->arena, name);
+		map_add(&namer->tracepoints_read, hash, kept);
+		map_add(&namer->tracepoint_names, id, kept);
+		if (id && id == wanted)
+			return kept;
+	}
+	return NULL;
+}
+
+static char *tracepoint_name(struct namer *namer, u64 id)
+{
+	const char *name = id ? map_find(&namer->tracepoint_names, id, NULL, NULL) : NULL, *system;
+	const int tracefs __close = name ? -1 : mount_open("tracefs");
+	DIR *events __cleanup(closedir_at) = tracefs < 0 ? NULL : open_folder(tracefs, "events");
+
+	while (!name && (system = next_subfolder(events)))
+		name = search_system(namer, events, system, id);
+	return name ? xstrdup(name) : NULL;
+}
+
+static bool first_sight(struct map *seen, u64 id)
+{
+	if (map_find(seen, id, NULL, NULL))
+		return false;
+	if (seen->nr == MAX_REMEMBERED)
+		map_free(seen);
+	map_add(seen, id, seen);
+	return true;
+}
+
+/* Takes over @name. */
+static void add_fact(record_buffer *facts, u64 time, const char *kind, u64 id, char *name)
+{
+	char *fact __free = xasprintf("%s/%" PRIu64, kind, id);
+
+	if (name)
+		record_append_text(facts, RECORD_FACT, time, fact, name);
+	free(name);
+}
+
+static void note_cgroup(struct namer *namer, u64 time, u64 id, record_buffer *facts)
+{
+	if (id != namer->last_cgroup && first_sight(&namer->cgroups_seen, id))
+		add_fact(facts, time, "cgroup", id, cgroup_path(id));
+	namer->last_cgroup = id;
+}
+
+void namer_note(struct namer *namer, const struct perfattr_call *call, record_buffer *facts)
+{
+	const u64 *words = (const void *)record_attr(call);
+	const u64 time = call->header.time;
+	u64 config;
+
+	note_cgroup(namer, time, call->caller.cgroup, facts);
+	if (call->target == PERFATTR_TARGET_CGROUP)
+		note_cgroup(namer, time, call->target_id, facts);
+
+	if (call->attr_len <= sizeof(u64) || (u32)words[0] != PERF_TYPE_TRACEPOINT)
+		return;
+	config = words[fields[FIELD_config].word];
+	/* Ids have 16 bits. */
+	if (config <= UINT16_MAX && first_sight(&namer->tracepoints_seen, config))
+		add_fact(facts, time, "tracepoint", config, tracepoint_name(namer, config));
+}
+
+void namer_free(struct namer *namer)
+{
+	map_free(&namer->cgroups_seen);
+	map_free(&namer->tracepoints_seen);
+	map_free(&namer->tracepoint_names);
+	map_free(&namer->tracepoints_read);
+	arena_free(&namer->arena);
+}

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "machine/cpulist.h"
+
+void cpulist_add(struct cpulist *list, s64 cpu)
+{
+	if (cpu >= 0 && cpu < CPULIST_MAX)
+		list->bits[cpu / 64] |= BIT_ULL(cpu % 64);
+}
+
+bool cpulist_has(const struct cpulist *list, s64 cpu)
+{
+	return cpu >= 0 && cpu < CPULIST_MAX && list->bits[cpu / 64] & BIT_ULL(cpu % 64);
+}
+
+unsigned int cpulist_count(const struct cpulist *list)
+{
+	unsigned int count = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(list->bits); i++)
+		count += __builtin_popcountll(list->bits[i]);
+	return count;
+}
+
+bool cpulist_parse(struct cpulist *list, const char *text)
+{
+	*list = (struct cpulist){};
+	while (text && isdigit((u8)*text)) {
+		char *end;
+		unsigned long first = strtoul(text, &end, 10), last = first;
+
+		if (*end == '-' && isdigit((u8)end[1]))
+			last = strtoul(end + 1, &end, 10);
+		if (first > last || last >= CPULIST_MAX)
+			return false;
+		while (first <= last)
+			cpulist_add(list, (s64)first++);
+		text = end + (*end == ',');
+	}
+	return text && !*text;
+}
+
+void cpulist_print(FILE *out, const struct cpulist *list)
+{
+	const char *separator = "";
+
+	for (int cpu = 0; cpu < CPULIST_MAX; cpu++) {
+		const int first = cpu;
+
+		if (!list->bits[cpu / 64])
+			cpu |= 63;
+		if (!cpulist_has(list, first))
+			continue;
+		while (cpulist_has(list, cpu + 1))
+			cpu++;
+		fprintf(out, cpu > first ? "%s%d-%d" : "%s%d", separator, first, cpu);
+		separator = ",";
+	}
+}

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+#include <linux/perf_event.h>
+#include <stdarg.h>
+
+#include "machine/machine.h"
+#include "util/text.h"
+
+static void follow_pmu(struct machine *machine, const char *path)
+{
+	char *name __free = xstrndup(path, strcspn(path, "/"));
+	const char *file = path + strlen(name);
+	struct pmu *pmu;
+	s64 type;
+
+	if ((!streq(file, "/type") && !streq(file, "/cpus")) ||
+	    !machine_number(machine, &type, "pmu/%s/type", name))
+		return;
+	pmu = (struct pmu *)machine_pmu_by_name(machine, name);
+	if (!pmu && machine->pmus.nr == MACHINE_MAX_PMUS)
+		return;
+	if (!pmu) {
+		vec_push(&machine->pmus, (struct pmu){ .name = xstrdup(name) });
+		pmu = vec_last(&machine->pmus);
+	}
+	pmu->type = type;
+	pmu->is_core = streq(name, "cpu") || streq(name, "cpum_cf") ||
+		       machine_fact(machine, "pmu/%s/cpus", name);
+}
+
+void machine_set(struct machine *machine, const char *name, const char *value)
+{
+	struct fact *fact;
+
+	HASH_FIND_STR(machine->facts, name, fact);
+	if (!fact) {
+		fact = xcalloc(1, sizeof(*fact));
+		fact->name = xstrdup(name);
+		HASH_ADD_STR(machine->facts, name, fact);
+	}
+	free(fact->value);
+	fact->value = xstrdup(value);
+	if (skip_prefix(name, "pmu/"))
+		follow_pmu(machine, skip_prefix(name, "pmu/"));
+}
+
+static void free_fact(struct fact *fact)
+{
+	free(fact->name);
+	free(fact->value);
+	free(fact);
+}
+
+void machine_free(struct machine *machine)
+{
+	HASH_FREE(machine->facts, free_fact);
+	vec_for_each(pmu, &machine->pmus)
+		free(pmu->name);
+	vec_free(&machine->pmus);
+}
+
+static __printf(2, 0) const char *find(const struct machine *machine, const char *format, va_list args)
+{
+	const struct fact *fact;
+	char name[PATH_MAX];
+
+	vsnprintf(name, sizeof(name), format, args);
+	HASH_FIND_STR(machine->facts, name, fact);
+	return fact ? fact->value : NULL;
+}
+
+const char *machine_fact(const struct machine *machine, const char *format, ...)
+{
+	const char *value;
+	va_list args;
+
+	va_start(args, format);
+	value = find(machine, format, args);
+	va_end(args);
+	return value;
+}
+
+bool machine_number(const struct machine *machine, s64 *number, const char *format, ...)
+{
+	const char *value;
+	va_list args;
+	u64 magnitude;
+
+	va_start(args, format);
+	value = find(machine, format, args);
+	va_end(args);
+	if (!value || !text_to_u64(value + (*value == '-'), &magnitude))
+		return false;
+	*number = (s64)(*value == '-' ? -magnitude : magnitude);
+	return true;
+}
+
+const struct pmu *machine_pmu_by_name(const struct machine *machine, const char *name)
+{
+	vec_for_each(pmu, &machine->pmus)
+		if (streq(pmu->name, name))
+			return pmu;
+	return NULL;
+}
+
+const struct pmu *machine_pmu_by_type(const struct machine *machine, u32 type)
+{
+	vec_for_each(pmu, &machine->pmus)
+		if (pmu->type == type)
+			return pmu;
+	return NULL;
+}
+
+unsigned int machine_nr_core_pmus(const struct machine *machine)
+{
+	unsigned int count = 0;
+
+	vec_for_each(pmu, &machine->pmus)
+		count += pmu->is_core;
+	return count;
+}
+
+const struct pmu *machine_main_pmu(const struct machine *machine)
+{
+	const struct pmu *first = NULL;
+
+	vec_for_each(pmu, &machine->pmus)
+		if (pmu->is_core && (!first || pmu->type == PERF_TYPE_RAW))
+			first = pmu;
+	return first;
+}
+
+bool machine_cpus(const struct machine *machine, const struct pmu *pmu, struct cpulist *cpus)
+{
+	struct cpulist own;
+
+	if (!cpulist_parse(cpus, machine_fact(machine, "cpu/online")))
+		return false;
+	if (pmu && (cpulist_parse(&own, machine_fact(machine, "pmu/%s/cpumask", pmu->name)) ||
+		    cpulist_parse(&own, machine_fact(machine, "pmu/%s/cpus", pmu->name))))
+		for (size_t i = 0; i < ARRAY_SIZE(own.bits); i++)
+			cpus->bits[i] &= own.bits[i];
+	return true;
+}

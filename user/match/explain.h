@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Pairs what a failed match left over, sections with events, so that each pair tells a story. */
+#ifndef MATCH_EXPLAIN_H
+#define MATCH_EXPLAIN_H
+
+#include "match/match.h"
+
+enum finding_kind {
+	FINDING_DIFFERS, /* the event was surely meant for the section */
+	FINDING_REFUSED,
+	FINDING_WRONG_GROUP,
+	FINDING_TOO_FEW, /* the events that match are needed elsewhere, or do not repeat enough */
+	FINDING_MISSING, /* the event, if any, is just the nearest */
+	FINDING_TOO_MANY,
+	FINDING_UNEXPECTED, /* the section, if any, is just the nearest */
+};
+
+struct finding {
+	enum finding_kind kind;
+	const struct section *section;
+	const struct event *event;
+};
+
+struct findings {
+	VEC(struct finding) list;
+	size_t nr_more; /* sections and events that are amiss too, beyond what is worth reading */
+};
+
+void explain(struct match *match, struct findings *findings);
+
+#endif /* MATCH_EXPLAIN_H */

@@ -1,0 +1,362 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A group that fits a leader section is offered to it as one unit, which makes the whole problem
+ * one assignment. That is exact, unless a member could also go to a free section that needs it or
+ * limits it. For such an entangled group, a unit that keeps its members gives a lower bound and one
+ * that lends them freely gives an upper bound; where the two disagree, a search decides which
+ * section leads it.
+ */
+#include "match/match.h"
+#include "util/error.h"
+
+#define MAX_TRIALS 2000
+#define MAX_TRIED_ITEMS 20000000
+#define NO_SLOT UINT32_MAX
+
+enum outlook { PESSIMISTIC, OPTIMISTIC };
+
+/* That many repeats of a group go to this leader section, or with NULL to none that has members. */
+struct decision {
+	const struct event *root;
+	const struct section *leader;
+	u32 weight;
+};
+
+struct search {
+	struct match *match;
+	VEC(const struct event *) entangled;
+	VEC(struct decision) decisions;
+	u32 *decided; /* by event: the sum of its decisions' weights */
+	u64 nr_trials;
+	u64 nr_tried_items;
+};
+
+bool match_is_free(const struct match *match, const struct section *section)
+{
+	return section->place == PLACE_ANY || (match->rules.relaxations & RELAX_GROUPING &&
+					       section->place == PLACE_ROOT && !section->members.nr);
+}
+
+bool match_needs_section(const struct match *match, const struct event *event)
+{
+	const struct call *call = event_call(event);
+	const struct config *config = &match->spec->config;
+	const unsigned int relaxations = match->rules.relaxations;
+
+	if (call_refused(call))
+		return !config->allow_refused;
+	if (relaxations & RELAX_DUMMY && call_get(call, FIELD_type) == PERF_TYPE_SOFTWARE &&
+	    call_get(call, FIELD_config) == PERF_COUNT_SW_DUMMY)
+		return false;
+	if (relaxations & RELAX_OTHER_PMUS && match->names_core_type) {
+		const struct pmu *pmu = capture_pmu_asked(match->rules.capture, call);
+
+		if (pmu && pmu->is_core && pmu->type != PERF_TYPE_RAW)
+			return false;
+	}
+	return !config->allow_unexpected;
+}
+
+static void find_candidates(struct match *match, const struct event *event)
+{
+	static const section_list none;
+	const bool is_root = !event->leader && !event_is_stray(event);
+	section_list *found = &match->found, *kept;
+	size_t nr = 0;
+
+	index_find(&match->index, NULL, event_call(event)->attr, found);
+	vec_for_each(section, found)
+		if ((is_root || match_is_free(match, *section)) && section_matches(&match->rules, *section, event))
+			found->at[nr++] = *section;
+	match->candidates[event->number] = &none;
+	if (!nr)
+		return;
+	kept = arena_alloc(&match->arena, sizeof(*kept));
+	kept->at = arena_copy(&match->arena, found->at, nr * sizeof(*found->at));
+	kept->nr = nr;
+	match->candidates[event->number] = kept;
+}
+
+static const section_list *candidates(const struct match *match, const struct event *event)
+{
+	return match->candidates[event->number];
+}
+
+/* A free section that would take this member whatever else it has taken. */
+static const struct section *absorber(const struct match *match, const struct event *member)
+{
+	vec_for_each(section, candidates(match, member))
+		if ((*section)->max_events == NO_LIMIT)
+			return *section;
+	return NULL;
+}
+
+static bool is_needy_member(const struct match *match, const struct event *member, enum outlook outlook)
+{
+	if (outlook == OPTIMISTIC ? candidates(match, member)->nr > 0 : absorber(match, member) != NULL)
+		return false;
+	return match_needs_section(match, member);
+}
+
+static u64 times(u64 bound, u64 weight)
+{
+	return bound > NO_LIMIT / weight ? NO_LIMIT : bound * weight;
+}
+
+/* A leader's members follow it in a bound spec. Returns the slot of the first. */
+static u32 add_member_slots(struct assignment *assignment, const struct section *leader, u64 weight)
+{
+	const u32 first = assignment->slots.nr;
+
+	vec_for_each(member, &leader->members)
+		assignment_add_slot(assignment, *member, times((*member)->min_events, weight),
+				    times((*member)->max_events, weight));
+	return first;
+}
+
+static void add_member_edges(struct match *match, struct assignment *assignment,
+			     const struct section *leader, u32 first_slot, const struct event *member)
+{
+	index_find(&match->index, leader, event_call(member)->attr, &match->found);
+	vec_for_each(section, &match->found)
+		if (section_matches(&match->rules, *section, member))
+			assignment_add_edge(assignment, first_slot + (*section)->number - leader->number - 1);
+}
+
+static bool group_fits(struct match *match, const struct section *leader, const struct event *root,
+		       enum outlook outlook)
+{
+	assignment_clear(&match->group);
+	add_member_slots(&match->group, leader, 1);
+	vec_for_each(member, &root->members) {
+		assignment_add_item(&match->group, member, member->repeats, is_needy_member(match, member, outlook));
+		add_member_edges(match, &match->group, leader, 0, member);
+	}
+	return assignment_solve(&match->group);
+}
+
+bool match_group(struct match *match, const struct section *leader, const struct event *root)
+{
+	return group_fits(match, leader, root, PESSIMISTIC);
+}
+
+static void add_edges(struct match *match, const struct event *event)
+{
+	vec_for_each(section, candidates(match, event))
+		if (!(*section)->members.nr)
+			assignment_add_edge(&match->whole, (*section)->number);
+}
+
+/* The leader and each member as items of their own. */
+static void add_decided(struct match *match, const struct decision *decision)
+{
+	const struct section *leader = decision->leader;
+	const u32 first_slot = leader ? add_member_slots(&match->whole, leader, decision->weight) : NO_SLOT;
+
+	assignment_add_item(&match->whole, decision->root, decision->weight,
+			    leader || match_needs_section(match, decision->root));
+	if (leader)
+		assignment_add_edge(&match->whole, leader->number);
+	else
+		add_edges(match, decision->root);
+
+	vec_for_each(member, &decision->root->members) {
+		assignment_add_item(&match->whole, member, (u64)member->repeats * decision->weight,
+				    match_needs_section(match, member));
+		if (leader)
+			add_member_edges(match, &match->whole, leader, first_slot, member);
+		add_edges(match, member);
+	}
+}
+
+static void add_unit(struct match *match, const struct event *root, u32 weight, enum outlook outlook)
+{
+	bool has_needy_member = false;
+
+	vec_for_each(member, &root->members)
+		has_needy_member |= is_needy_member(match, member, outlook);
+	assignment_add_item(&match->whole, root, weight, has_needy_member || match_needs_section(match, root));
+	vec_for_each(section, candidates(match, root))
+		if ((*section)->members.nr ? group_fits(match, *section, root, outlook) : !has_needy_member)
+			assignment_add_edge(&match->whole, (*section)->number);
+
+	if (outlook == PESSIMISTIC)
+		return;
+	vec_for_each(member, &root->members) {
+		assignment_add_item(&match->whole, member, (u64)member->repeats * weight, false);
+		add_edges(match, member);
+	}
+}
+
+static bool could_be_led(const struct match *match, const struct event *root)
+{
+	vec_for_each(section, candidates(match, root))
+		if ((*section)->members.nr)
+			return true;
+	return false;
+}
+
+static bool is_entangled(const struct match *match, const struct event *root)
+{
+	vec_for_each(member, &root->members)
+		vec_for_each(section, candidates(match, member))
+			if ((*section)->min_events || (*section)->max_events != NO_LIMIT)
+				return could_be_led(match, root);
+	return false;
+}
+
+static bool try_decisions(struct search *search, enum outlook outlook)
+{
+	struct match *match = search->match;
+
+	assignment_clear(&match->whole);
+	/* A section's number is its slot. Members have slots for each group instead. */
+	vec_for_each(section, &match->spec->sections)
+		assignment_add_slot(&match->whole, section, section->leader ? 0 : section->min_events,
+				    section->leader ? 0 : section->max_events);
+	vec_for_each(decision, &search->decisions)
+		add_decided(match, decision);
+	vec_for_each(root, &match->topology->roots) {
+		const u32 weight = root->repeats - search->decided[root->number];
+
+		if (weight && could_be_led(match, root))
+			add_unit(match, root, weight, outlook);
+		else if (weight)
+			add_decided(match, &(struct decision){ root, NULL, weight });
+	}
+	search->nr_trials++;
+	search->nr_tried_items += match->whole.items.nr + match->whole.slots.nr;
+	return assignment_solve(&match->whole);
+}
+
+/* Decides for the entangled groups from @next on; for the first, among the options from @option on. */
+static int search_on(struct search *search, size_t next, size_t option)
+{
+	const section_list *options;
+	const struct event *root;
+	int found = 0;
+
+	if (try_decisions(search, PESSIMISTIC))
+		return 1;
+	if (next == search->entangled.nr || !try_decisions(search, OPTIMISTIC))
+		return 0;
+	if (search->nr_trials > MAX_TRIALS || search->nr_tried_items > MAX_TRIED_ITEMS)
+		return fail("the spec is too ambiguous to check: many sections that have no group key "
+			    "match members of its groups; give them 'group = none' or a leader");
+
+	root = search->entangled.at[next];
+	options = candidates(search->match, root);
+	for (; option <= options->nr && !found; option++) {
+		const struct section *leader = option < options->nr ? options->at[option] : NULL;
+		const u32 open = root->repeats - search->decided[root->number];
+
+		if (leader && (!leader->members.nr || !group_fits(search->match, leader, root, OPTIMISTIC)))
+			continue;
+		/* The last option takes all that is left. */
+		for (u32 weight = leader ? MIN(open, leader->max_events) : open;
+		     weight >= (leader ? 1 : open) && !found; weight--) {
+			vec_push(&search->decisions, (struct decision){ root, leader, weight });
+			search->decided[root->number] += weight;
+			found = search_on(search, next + (weight == open), weight == open ? 0 : option + 1);
+			search->decided[root->number] -= weight;
+			search->decisions.nr--;
+		}
+	}
+	return found;
+}
+
+static void record_edges(struct match *match, const struct assignment *assignment)
+{
+	vec_for_each(edge, &assignment->edges) {
+		const struct section *section = assignment->slots.at[edge->slot].tag;
+		const struct event *event = assignment->items.at[edge->item].tag;
+
+		match->load[section->number] += edge->flow;
+		if (edge->flow)
+			match->covering[event->number] = section;
+	}
+}
+
+/* A unit's members were no items of the whole, so they are shared out now. */
+static void record_members(struct match *match, const struct event *root)
+{
+	const struct section *leader = match->covering[root->number];
+
+	if (!root->members.nr || !could_be_led(match, root))
+		return;
+	if (leader && leader->members.nr && !match->covering[root->members.at->number]) {
+		match_group(match, leader, root);
+		record_edges(match, &match->group);
+	}
+	vec_for_each(member, &root->members) {
+		const struct section *section = absorber(match, member);
+
+		if (match->covering[member->number])
+			continue;
+		match->covering[member->number] = section;
+		match->left_over[member->number] = !section;
+		if (section && !section->min_events)
+			match->load[section->number]++;
+	}
+}
+
+static void record(struct match *match)
+{
+	record_edges(match, &match->whole);
+	vec_for_each(item, &match->whole.items)
+		match->left_over[((const struct event *)item->tag)->number] |= item->left > 0;
+	vec_for_each(root, &match->topology->roots)
+		record_members(match, root);
+}
+
+static void prepare(struct match *match)
+{
+	const size_t nr_events = match->topology->nr_events;
+
+	match->load = arena_array(&match->arena, u64, match->spec->sections.nr);
+	match->covering = arena_array(&match->arena, const struct section *, nr_events);
+	match->left_over = arena_array(&match->arena, bool, nr_events);
+	match->candidates = arena_array(&match->arena, const section_list *, nr_events);
+	vec_for_each(section, &match->spec->sections) {
+		const struct constraint *type = section_needs(section, "type");
+
+		index_add(&match->index, &match->rules, section, section->leader);
+		match->names_core_type |= type && type->choices->low == PERF_TYPE_RAW;
+	}
+	vec_for_each(root, &match->topology->roots) {
+		find_candidates(match, root);
+		vec_for_each(member, &root->members)
+			find_candidates(match, member);
+	}
+}
+
+int match_solve(struct match *match)
+{
+	struct search search = { .match = match };
+	int found;
+
+	prepare(match);
+	search.decided = arena_array(&match->arena, u32, match->topology->nr_events);
+	vec_for_each(root, &match->topology->roots)
+		if (is_entangled(match, root))
+			vec_push(&search.entangled, root);
+
+	found = search_on(&search, 0, 0);
+	/* A failure is explained from the plainest attempt. */
+	if (!found && search.nr_trials > 1)
+		try_decisions(&search, PESSIMISTIC);
+	if (found >= 0)
+		record(match);
+	vec_free(&search.entangled);
+	vec_free(&search.decisions);
+	return found;
+}
+
+void match_free(struct match *match)
+{
+	index_free(&match->index);
+	vec_free(&match->found);
+	assignment_free(&match->whole);
+	assignment_free(&match->group);
+	arena_free(&match->arena);
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Decides whether a capture's events can be shared out among a spec's sections, groups and all. */
+#ifndef MATCH_MATCH_H
+#define MATCH_MATCH_H
+
+#include "match/assign.h"
+#include "match/index.h"
+
+/* Set the first three, and zero the rest. */
+struct match {
+	struct rules rules;
+	const struct spec *spec;
+	const struct topology *topology;
+
+	/* The best sharing that was found: by a section's number, and by an event's. */
+	u64 *load;
+	const struct section **covering; /* one of the sections that took it, or NULL */
+	bool *left_over; /* it, or a repeat of it, was not taken */
+
+	const section_list **candidates; /* by event: the sections, members apart, that match it */
+	bool names_core_type;
+	struct index index;
+	section_list found;
+	struct assignment whole;
+	struct assignment group;
+	struct arena arena;
+};
+
+/* Returns 1 if the spec is met and 0 if not. Fails if it is too ambiguous to tell in good time. */
+int match_solve(struct match *match);
+void match_free(struct match *match);
+
+/* Whether it is a failure to leave this event to no section. */
+bool match_needs_section(const struct match *match, const struct event *event);
+/* Whether the section takes an event wherever that stands. */
+bool match_is_free(const struct match *match, const struct section *section);
+/* Shares the members of @root out among those of @leader, into match->group. */
+bool match_group(struct match *match, const struct section *leader, const struct event *root);
+
+#endif /* MATCH_MATCH_H */

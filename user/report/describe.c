@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+
+#include "attr/value.h"
+#include "events/generic.h"
+#include "report/describe.h"
+
+#define RETPROBE_BIT 1
+
+static void describe_type(FILE *out, const struct machine *machine, u64 type)
+{
+	const struct pmu *pmu = machine_pmu_by_type(machine, type);
+
+	if (pmu)
+		put_foreign(out, pmu->name);
+	else
+		fprintf(out, type == PERF_TYPE_RAW ? "raw" : "type %" PRIu64, type);
+}
+
+static void describe_probe(FILE *out, const struct attr *attr)
+{
+	const u64 offset = attr_get(attr, FIELD_probe_offset);
+
+	fputs(attr->probe == PROBE_KPROBE ? "k" : "u", out);
+	fputs(attr_get(attr, FIELD_config) & RETPROBE_BIT ? "retprobe " : "probe ", out);
+	if (attr_has(attr, FIELD_kprobe_addr)) {
+		fprintf(out, "at %#" PRIx64, offset);
+		return;
+	}
+	put_foreign(out, attr->probe_name ?: "(unreadable name)");
+	if (offset || attr->probe == PROBE_UPROBE)
+		fprintf(out, "+0x%" PRIx64, offset);
+}
+
+static void describe_raw(FILE *out, struct view *view, const struct attr *attr)
+{
+	const struct event_name *name = catalog_names(&view->catalog, attr);
+
+	if (name) {
+		put_foreign(out, name->name);
+		fputs(" (", out);
+	}
+	describe_type(out, &view->capture->machine, attr_get(attr, FIELD_type));
+	fprintf(out, " 0x%" PRIx64 "%s", attr_get(attr, FIELD_config), name ? ")" : "");
+}
+
+static void describe_generic(FILE *out, const struct machine *machine, u64 type, u64 config)
+{
+	const u64 pmu_type = type_is_generic_hardware(type) ? config >> GENERIC_CONFIG_BITS : 0;
+	const struct generic_event *event = generic_by_config(type, pmu_type ? (u32)config : config);
+
+	if (pmu_type) {
+		describe_type(out, machine, pmu_type);
+		fputc('/', out);
+	}
+	if (event)
+		fputs(event->name, out);
+	else
+		fprintf(out, "%s 0x%" PRIx64, name_of_value(&type_names, type), pmu_type ? (u32)config : config);
+	if (pmu_type)
+		fputc('/', out);
+}
+
+void describe_name(FILE *out, struct view *view, const struct call *call)
+{
+	const u64 type = call_get(call, FIELD_type), config = call_get(call, FIELD_config);
+	const char *tracepoint = capture_tracepoint_name(view->capture, call);
+
+	if (!call->attr) {
+		fputs("(unreadable attr)", out);
+	} else if (call->attr->probe != PROBE_NONE) {
+		describe_probe(out, call->attr);
+	} else if (tracepoint) {
+		put_foreign(out, tracepoint);
+	} else if (type == PERF_TYPE_TRACEPOINT) {
+		fprintf(out, "tracepoint %" PRIu64, config);
+	} else if (type == PERF_TYPE_BREAKPOINT) {
+		fputs("breakpoint ", out);
+		value_print(out, FIELD_bp_type, call_get(call, FIELD_bp_type), type);
+		fprintf(out, " at 0x%" PRIx64 ", length %" PRIu64, call_get(call, FIELD_bp_addr), call_get(call, FIELD_bp_len));
+	} else if (type < PERF_TYPE_RAW) {
+		describe_generic(out, &view->capture->machine, type, config);
+	} else {
+		describe_raw(out, view, call->attr);
+	}
+}
+
+bool name_covers(const struct attr *attr, enum field_id id)
+{
+	const bool is_breakpoint = attr_has(attr, FIELD_bp_addr);
+
+	switch (id) {
+	case FIELD_config:
+		return attr_get(attr, id) <= (attr->probe != PROBE_NONE ? RETPROBE_BIT : is_breakpoint ? 0 : UINT64_MAX);
+	case FIELD_bp_type:
+		return is_breakpoint;
+	case FIELD_type:
+	case FIELD_bp_addr:
+	case FIELD_bp_len:
+	case FIELD_kprobe_func:
+	case FIELD_uprobe_path:
+	case FIELD_kprobe_addr:
+	case FIELD_probe_offset:
+		return true;
+	default:
+		return false;
+	}
+}
+
+void describe_value(FILE *out, struct view *view, const struct attr *attr, enum field_id id)
+{
+	const u64 value = attr_get(attr, id), type = attr_get(attr, FIELD_type);
+	const struct event_name *name = id == FIELD_config ? catalog_names(&view->catalog, attr) : NULL;
+	const struct pmu *pmu = id == FIELD_type && type >= PERF_TYPE_MAX ? machine_pmu_by_type(&view->capture->machine, type) : NULL;
+
+	value_print(out, id, value, type);
+	if (!name && !pmu)
+		return;
+	fputs(" (", out);
+	put_foreign(out, name ? name->name : pmu->name);
+	fputc(')', out);
+}
+
+void describe_changes(FILE *out, struct view *view, const struct attr *from, const struct attr *to)
+{
+	const char *separator = "";
+
+	for_each_field(id) {
+		const u64 before = attr_get(from, id), after = attr_get(to, id);
+
+		if (before == after || !attr_has(to, id))
+			continue;
+		fputs(separator, out);
+		separator = ", ";
+		if (fields[id].width == 1) {
+			fprintf(out, "%c%s", after ? '+' : '-', fields[id].name);
+			continue;
+		}
+		fprintf(out, "%s ", fields[id].name);
+		if (fields[id].format == FORMAT_BITS) {
+			value_print_change(out, id, before, after);
+			continue;
+		}
+		describe_value(out, view, from, id);
+		fputs(" -> ", out);
+		describe_value(out, view, to, id);
+	}
+}
+
+void describe_target(FILE *out, struct view *view, const struct call *call)
+{
+	const char *path;
+
+	switch ((enum perfattr_target)call->raw.target) {
+	case PERFATTR_TARGET_NONE:
+		fprintf(out, call->raw.flags & PERF_FLAG_PID_CGROUP ? "fd %d (no cgroup)" : "pid %d (no such task)", call->raw.pid);
+		break;
+	case PERFATTR_TARGET_SELF:
+		fputs("self", out);
+		break;
+	case PERFATTR_TARGET_CHILD:
+		fputs("child", out);
+		break;
+	case PERFATTR_TARGET_OTHER:
+		fputs("other process", out);
+		break;
+	case PERFATTR_TARGET_ALL:
+		fputs("all tasks", out);
+		break;
+	case PERFATTR_TARGET_CGROUP:
+		path = capture_cgroup_path(view->capture, call->raw.target_id);
+		fputs("cgroup ", out);
+		if (path)
+			put_foreign(out, path);
+		else
+			fprintf(out, "with id %" PRIu64, (u64)(call->raw.target_id & ~PERFATTR_CGROUP_V1));
+		break;
+	}
+}
+
+void describe_cpus(FILE *out, const struct event *event)
+{
+	const s32 first = event_call(event)->raw.cpu;
+	struct cpulist cpus;
+	bool any = false;
+
+	if (event->nr_calls == 1) {
+		fprintf(out, first == -1 ? "any CPU" : "CPU %d", first);
+		return;
+	}
+	cpus = (struct cpulist){};
+	for (u32 i = 0; i < event->nr_calls; i++) {
+		cpulist_add(&cpus, event->calls[i]->raw.cpu);
+		any |= event->calls[i]->raw.cpu == -1;
+	}
+	if (!cpulist_count(&cpus)) {
+		fprintf(out, any ? "any CPU" : "CPU %d and more", first);
+		return;
+	}
+	fprintf(out, "%sCPU%s ", any ? "any CPU and " : "", plural(cpulist_count(&cpus)));
+	cpulist_print(out, &cpus);
+}
+
+void describe_event(FILE *out, struct view *view, const struct event *event)
+{
+	const struct call *call = event_call(event);
+
+	describe_name(out, view, call);
+	fputs(", ", out);
+	describe_target(out, view, call);
+	fputs(", ", out);
+	describe_cpus(out, event);
+	if (event->leader) {
+		fprintf(out, ", member %td of ", event - event->leader->members.at + 1);
+		describe_name(out, view, event_call(event->leader));
+	} else if (event_is_stray(event)) {
+		fprintf(out, ", in an unknown group (group_fd %d)", call->raw.group_fd);
+	} else if (event->members.nr) {
+		fprintf(out, ", leader of %zu", event->members.nr);
+	}
+	if (event->repeats > 1)
+		fprintf(out, ", %u times", event->repeats);
+	if (call_refused(call))
+		fprintf(out, ": %s", errno_name(call_errno(call)));
+}

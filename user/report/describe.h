@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Calls and events in words. Foreign text comes out escaped. */
+#ifndef REPORT_DESCRIBE_H
+#define REPORT_DESCRIBE_H
+
+#include "events/catalog.h"
+#include "topology/topology.h"
+
+/* A capture, and the names of its machine. */
+struct view {
+	const struct capture *capture;
+	struct catalog catalog;
+};
+
+static inline struct view view_of(const struct capture *capture)
+{
+	return (struct view){ .capture = capture, .catalog.machine = &capture->machine };
+}
+
+static inline void view_free(struct view *view)
+{
+	catalog_free(&view->catalog);
+}
+
+/* What it measures: "cycles", "sched:sched_switch", "icache.hit (cpu 0x180)", "kprobe do_exit". */
+void describe_name(FILE *out, struct view *view, const struct call *call);
+/* Whether describe_name() says all there is to say about the field. */
+bool name_covers(const struct attr *attr, enum field_id id);
+/* One value; a type or a raw config comes with the name that the machine has for it. */
+void describe_value(FILE *out, struct view *view, const struct attr *attr, enum field_id id);
+/* "+exclude_kernel, precise_ip 3 -> 2". Prints nothing if the attrs are equal. */
+void describe_changes(FILE *out, struct view *view, const struct attr *from, const struct attr *to);
+
+/* "self", "child", "cgroup /a", ... */
+void describe_target(FILE *out, struct view *view, const struct call *call);
+/* "CPUs 0-3", "any CPU". */
+void describe_cpus(FILE *out, const struct event *event);
+/* Its name, its target and CPUs, its place in a group, and its errno. */
+void describe_event(FILE *out, struct view *view, const struct event *event);
+
+#endif /* REPORT_DESCRIBE_H */

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Runs one spec's command under capture, and judges it. */
+#ifndef RUNNER_WORKER_H
+#define RUNNER_WORKER_H
+
+#include "verdict/judge.h"
+
+struct run_options {
+	struct judge_options judge;
+	const char *perf;
+	unsigned int nr_jobs;
+};
+
+/* What can be known without running anything. If it cannot run, sets @result. */
+bool spec_can_run(const struct spec *spec, const struct machine *machine, struct result *result);
+/* For a process of its own, which has no other children. */
+void spec_run(struct spec *spec, struct machine *machine, const struct run_options *options,
+	      struct result *result);
+
+#endif /* RUNNER_WORKER_H */

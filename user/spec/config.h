@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A spec's [config] section. */
+#ifndef SPEC_CONFIG_H
+#define SPEC_CONFIG_H
+
+#include "spec/ini.h"
+
+#define NR_EXIT_STATUSES 256
+#define DEFAULT_TIMEOUT_SECONDS 120
+
+struct kernel_version {
+	u32 major;
+	u32 minor;
+};
+
+/* Strings are NULL where the key is absent. */
+struct config {
+	const char *command; /* of perf */
+	const char *args;
+	const char *exec;
+	const char *ret; /* as written */
+	bool allowed_status[NR_EXIT_STATUSES];
+	bool test_ret;
+
+	const char *arch;
+	const char *auxv;
+	const char *cpuid; /* patterns as in mapfile.csv, with spaces between */
+	const char *kernel_since;
+	const char *kernel_until;
+	strvec requires;
+
+	u64 timeout_ns;
+	const char *user;
+	strvec sysctls; /* NAME=VALUE */
+
+	bool drop_probes;
+	bool allow_unexpected;
+	bool allow_refused;
+	bool has_own_keys; /* that perf's runner does not know */
+};
+
+/* @text is NULL for a spec without the section. */
+int config_parse(struct config *config, const struct ini_section *text, struct arena *arena);
+void config_free(struct config *config);
+
+/* Returns what follows "MAJOR.MINOR", or NULL if @text does not start so. */
+const char *kernel_version_parse(const char *text, struct kernel_version *version);
+
+#endif /* SPEC_CONFIG_H */

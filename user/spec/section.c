@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "spec/section.h"
+#include "util/error.h"
+#include "util/map.h"
+
+static int parse_label(struct label *label, const struct ini_key *key, struct arena *arena)
+{
+	if (!*key->value)
+		return fail_at(key->origin, "the value of %s is missing", key->name);
+	*label = (struct label){ arena_strdup(arena, key->value), key->origin };
+	return 0;
+}
+
+static int parse_fd(struct section *section, const struct ini_key *key, struct arena *arena)
+{
+	return parse_label(&section->fd, key, arena);
+}
+
+/* Either way to name the leader overrides the other, but only if that is inherited. */
+static int parse_leader(struct section *section, const struct ini_key *key, struct arena *arena)
+{
+	const bool by_name = streq(key->name, "group");
+	struct label *other = by_name ? &section->group_fd : &section->group;
+
+	if (other->text && other->origin.file == key->origin.file)
+		return fail_at(key->origin, "group and group_fd say the same thing; keep one");
+	other->text = NULL;
+	return parse_label(by_name ? &section->group : &section->group_fd, key, arena);
+}
+
+static int parse_optional(struct section *section, const struct ini_key *key,
+			  struct arena *arena __maybe_unused)
+{
+	return ini_bool(key, &section->optional);
+}
+
+static int parse_if_present(struct section *section, const struct ini_key *key,
+			    struct arena *arena __maybe_unused)
+{
+	return ini_bool(key, &section->if_present);
+}
+
+static int parse_repeat(struct section *section, const struct ini_key *key,
+			struct arena *arena __maybe_unused)
+{
+	section->has_repeat = true;
+	if (range_parse(streq(key->value, "*") ? "1.." : key->value, &section->min_events,
+			&section->max_events))
+		return fail_at(key->origin, "%s", last_error());
+	return section->max_events ? 0 : fail_at(key->origin, "repeat = 0 would match nothing");
+}
+
+/* The keys that are about the section, not about a call. */
+static const struct {
+	const char *name;
+	int (*parse)(struct section *section, const struct ini_key *key, struct arena *arena);
+} section_keys[] = {
+	{ "fd", parse_fd },
+	{ "group_fd", parse_leader },
+	{ "group", parse_leader },
+	{ "optional", parse_optional },
+	{ "if_present", parse_if_present },
+	{ "repeat", parse_repeat },
+};
+
+static bool names_event(const struct constraint *constraint)
+{
+	return constraint->subject == SUBJECT_EVENT || constraint->subject == SUBJECT_METRIC ||
+	       constraint->subject == SUBJECT_TRACEPOINT;
+}
+
+static bool encodes_event(const struct constraint *constraint)
+{
+	for (size_t i = 0; i < NR_CONFIGS; i++)
+		if (constraint->field == config_fields[i])
+			return constraint->subject == SUBJECT_FIELD;
+	return constraint->subject == SUBJECT_FIELD && constraint->field == FIELD_type;
+}
+
+static bool overrides(const struct constraint *own, const struct constraint *old)
+{
+	const bool is_inherited = own->origin.file != old->origin.file;
+
+	if (is_inherited && own->nr_choices && names_event(own) && (names_event(old) || encodes_event(old)))
+		return true;
+	if (is_inherited && own->nr_choices && streq(own->key, "config") && names_event(old))
+		return true;
+	return own->subject == old->subject && own->field == old->field;
+}
+
+void section_constrain(struct section *section, const struct constraint *constraint)
+{
+	size_t kept = 0;
+
+	vec_for_each(old, &section->constraints)
+		if (!overrides(constraint, *old))
+			section->constraints.at[kept++] = *old;
+	section->constraints.nr = kept;
+	vec_push(&section->constraints, constraint);
+}
+
+static int parse_key(struct section *section, const struct ini_key *key, struct arena *arena)
+{
+	struct near_names near = { .wanted = key->name };
+	struct constraint *constraint;
+
+	for (size_t i = 0; i < ARRAY_SIZE(section_keys); i++)
+		if (streq(key->name, section_keys[i].name))
+			return section_keys[i].parse(section, key, arena);
+
+	constraint = arena_alloc(arena, sizeof(*constraint));
+	if (constraint_identify(constraint, key->name)) {
+		if (constraint_parse(constraint, key, arena))
+			return -1;
+		section_constrain(section, constraint);
+		return 0;
+	}
+
+	constraint_offer_keys(&near);
+	for (size_t i = 0; i < ARRAY_SIZE(section_keys); i++)
+		near_names_offer(&near, section_keys[i].name);
+	return fail_at(key->origin, "unknown key '%s'; the nearest is '%s'", key->name, near.best[0]);
+}
+
+int section_parse(struct section *section, const struct ini_section *text,
+		  const struct section *base, struct arena *arena)
+{
+	*section = base ? *base : (struct section){ .min_events = 1, .max_events = NO_LIMIT };
+	section->name = text->name;
+	section->origin = text->origin;
+	memset(&section->constraints, 0, sizeof(section->constraints));
+	if (base)
+		vec_for_each(inherited, &base->constraints)
+			vec_push(&section->constraints, *inherited);
+
+	vec_for_each(key, &text->keys)
+		if (parse_key(section, key, arena))
+			return -1;
+	return 0;
+}
+
+void section_free(struct section *section)
+{
+	vec_free(&section->constraints);
+	vec_free(&section->members);
+}
+
+const struct constraint *section_find(const struct section *section, const char *key)
+{
+	vec_for_each(constraint, &section->constraints)
+		if (streq((*constraint)->key, key))
+			return *constraint;
+	return NULL;
+}
+
+const struct constraint *section_needs(const struct section *section, const char *key)
+{
+	const struct constraint *constraint = section_find(section, key);
+
+	return constraint && constraint->nr_choices ? constraint : NULL;
+}
+
+bool section_is_plain(const struct section *section)
+{
+	vec_for_each(constraint, &section->constraints)
+		if ((*constraint)->nr_choices &&
+		    ((*constraint)->subject != SUBJECT_FIELD || (*constraint)->field > FIELD_flags))
+			return false;
+	return !section->group.text && !section->has_repeat;
+}
+
+/* The sections that answer to one name or fd label. */
+struct bearers {
+	const char *label;
+	struct section *first;
+	struct section *second;
+};
+
+static bool bears(const void *item, const void *key)
+{
+	return streq(((const struct bearers *)item)->label, key);
+}
+
+static struct bearers *find_bearers(const struct map *map, const char *label)
+{
+	return map_find(map, hash_bytes(label, strlen(label), 0), bears, label);
+}
+
+static void add_bearer(struct map *map, const char *label, struct section *section,
+		       struct arena *arena)
+{
+	struct bearers *bearers = label ? find_bearers(map, label) : NULL;
+
+	if (bearers) {
+		bearers->second = section;
+	} else if (label) {
+		bearers = arena_alloc(arena, sizeof(*bearers));
+		*bearers = (struct bearers){ .label = label, .first = section };
+		map_add(map, hash_bytes(label, strlen(label), 0), bearers);
+	}
+}
+
+static int find_leader(struct section *section, const struct map *by_name, const struct map *by_fd)
+{
+	const bool named = section->group.text;
+	const struct label *label = named ? &section->group : &section->group_fd;
+	const struct bearers *bearers;
+
+	if (!label->text || streq(label->text, "*"))
+		return 0;
+	section->place = PLACE_ROOT;
+	if (streq(label->text, named ? "none" : "-1"))
+		return 0;
+
+	bearers = find_bearers(named ? by_name : by_fd, label->text);
+	if (!bearers)
+		return fail_at(label->origin, "no section %s %s", named ? "is named" : "has fd =",
+			       label->text);
+	if (bearers->second)
+		return fail_at(label->origin, "'%s' could be the section on line %u or on line %u",
+			       label->text, bearers->first->origin.line,
+			       bearers->second->origin.line);
+	section->place = PLACE_MEMBER;
+	section->leader = bearers->first;
+	vec_push(&section->leader->members, section);
+	return 0;
+}
+
+static void settle_bounds(struct section *section)
+{
+	/* Who counts an event's calls does not mean to let a second such event through. */
+	if (!section->has_repeat && section_needs(section, "count"))
+		section->max_events = 1;
+	if (section->optional)
+		section->min_events = 0;
+}
+
+static int check_named(struct section *section)
+{
+	const struct constraint *period = section_needs(section, "sample_period");
+	const bool has_event = section_needs(section, "event"), has_metric = section_needs(section, "metric");
+
+	if (has_event && has_metric)
+		return fail_at(section->origin, "[%s] has both event and metric; keep one", section->name);
+	if (section->if_present && !has_event && !has_metric)
+		return fail_at(section->origin, "if_present needs an event or a metric to look for");
+	if (period)
+		for_each_choice(choice, period)
+			if (choice->text && ((!has_event && !has_metric) || period->nr_choices > 1))
+				return fail_at(period->origin, "sample_period = auto stands alone, and needs a named event");
+	/* A metric's events are grouped as perf sees fit. */
+	if (has_metric && section->group_fd.origin.file != section->origin.file)
+		section->group_fd.text = NULL;
+	if (has_metric && section->group.origin.file != section->origin.file)
+		section->group.text = NULL;
+	return 0;
+}
+
+int sections_link(struct section *sections, size_t nr)
+{
+	struct map by_name __cleanup(map_free) = {}, by_fd __cleanup(map_free) = {};
+	struct arena arena __cleanup(arena_free) = {};
+
+	for (size_t i = 0; i < nr; i++) {
+		sections[i].number = i;
+		if (check_named(&sections[i]))
+			return -1;
+		settle_bounds(&sections[i]);
+		add_bearer(&by_name, sections[i].name, &sections[i], &arena);
+		add_bearer(&by_fd, sections[i].fd.text, &sections[i], &arena);
+	}
+	for (size_t i = 0; i < nr; i++)
+		if (find_leader(&sections[i], &by_name, &by_fd))
+			return -1;
+
+	for (size_t i = 0; i < nr; i++) {
+		struct section *leader = sections[i].leader;
+
+		if (!leader)
+			continue;
+		if (leader->leader)
+			return fail_at(sections[i].origin,
+				       "the leader of [%s] is itself in a group; groups do not nest",
+				       sections[i].name);
+		if (section_needs(leader, "metric"))
+			return fail_at(sections[i].origin, "a metric is many events, and cannot lead a group");
+		leader->place = PLACE_ROOT;
+		/* There is no required member without its leader. */
+		if (sections[i].min_events && !leader->min_events)
+			leader->min_events = 1;
+	}
+	return 0;
+}

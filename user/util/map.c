@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/alloc.h"
+#include "util/map.h"
+
+#define GOLDEN_RATIO_64 UINT64_C(0x9e3779b97f4a7c15)
+#define FIRST_ORDER 4
+
+static size_t nr_slots(const struct map *map)
+{
+	return map->slots ? BIT_ULL(map->order) : 0;
+}
+
+static size_t first_slot(const struct map *map, u64 hash)
+{
+	return hash * GOLDEN_RATIO_64 >> (64 - map->order);
+}
+
+static size_t next_slot(const struct map *map, size_t slot)
+{
+	return (slot + 1) & (BIT_ULL(map->order) - 1);
+}
+
+void *map_find(const struct map *map, u64 hash, map_equal_fn *equal, const void *key)
+{
+	if (!map->slots)
+		return NULL;
+	for (size_t i = first_slot(map, hash); map->slots[i].item; i = next_slot(map, i))
+		if (map->slots[i].hash == hash && (!equal || equal(map->slots[i].item, key)))
+			return map->slots[i].item;
+	return NULL;
+}
+
+static void place(struct map *map, struct map_slot slot)
+{
+	size_t i = first_slot(map, slot.hash);
+
+	while (map->slots[i].item)
+		i = next_slot(map, i);
+	map->slots[i] = slot;
+}
+
+static void grow(struct map *map)
+{
+	const size_t old_nr_slots = nr_slots(map);
+	struct map_slot *old __free = map->slots;
+
+	map->order = old ? map->order + 1 : FIRST_ORDER;
+	map->slots = xcalloc(BIT_ULL(map->order), sizeof(*map->slots));
+	for (size_t i = 0; i < old_nr_slots; i++)
+		if (old[i].item)
+			place(map, old[i]);
+}
+
+void map_add(struct map *map, u64 hash, void *item)
+{
+	if (2 * ++map->nr > nr_slots(map))
+		grow(map);
+	place(map, (struct map_slot){ hash, item });
+}
+
+void map_free(struct map *map)
+{
+	free(map->slots);
+	*map = (struct map){};
+}

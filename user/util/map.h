@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An index for the things that a capture has by the million, where uthash's chains cost too much. */
+#ifndef UTIL_MAP_H
+#define UTIL_MAP_H
+
+#include <xxhash.h>
+
+#include "util/base.h"
+
+/* All zeros is an empty one. It does not own its items. */
+struct map {
+	struct map_slot {
+		u64 hash;
+		void *item;
+	} *slots;
+	size_t nr;
+	unsigned int order; /* there are 2^order slots */
+};
+
+typedef bool map_equal_fn(const void *item, const void *key);
+
+/* With @equal NULL, the hash is the whole key. */
+void *map_find(const struct map *map, u64 hash, map_equal_fn *equal, const void *key);
+void map_add(struct map *map, u64 hash, void *item);
+void map_free(struct map *map);
+
+static inline u64 hash_bytes(const void *bytes, size_t len, u64 seed)
+{
+	return XXH3_64bits_withSeed(bytes, len, seed);
+}
+
+#endif /* UTIL_MAP_H */

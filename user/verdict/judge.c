@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "report/findings.h"
+#include "spec/bind.h"
+#include "topology/probes.h"
+#include "util/error.h"
+#include "verdict/applies.h"
+#include "verdict/ending.h"
+#include "verdict/judge.h"
+
+/* By the bits of enum relaxation. */
+static const char *const relaxation_names[] = {
+	"the PMU bits of config", "ID and IDENTIFIER",	"the GROUP read format",
+	"the tracking dummy",	  "the other core PMUs", "grouping",
+};
+
+struct tally {
+	size_t nr_matched;
+	size_t nr_refused; /* sections that are unmatched, and that a refused call would have met */
+	const struct section *refused_section; /* the first of those, and its call */
+	const struct event *refused_event;
+	bool has_forbidden_refusal;
+	struct index unmatched;
+	bool *is_refused; /* by section */
+};
+
+void evidence_init(struct evidence *evidence, struct capture *capture)
+{
+	*evidence = (struct evidence){ .view = view_of(capture), .nr_probes = mark_probes(capture) };
+	vec_for_each(call, &capture->calls)
+		evidence->nr_refused += call_refused(*call);
+}
+
+void evidence_free(struct evidence *evidence)
+{
+	view_free(&evidence->view);
+	topology_free(&evidence->topologies[false]);
+	topology_free(&evidence->topologies[true]);
+}
+
+static const struct topology *topology_of(struct evidence *evidence, bool drop_probes)
+{
+	if (!evidence->has_topology[drop_probes])
+		topology_build(&evidence->topologies[drop_probes], evidence->view.capture, drop_probes);
+	evidence->has_topology[drop_probes] = true;
+	return &evidence->topologies[drop_probes];
+}
+
+/* Whether the command measured the whole system, on whole cores. */
+static bool is_core_wide(const struct capture *capture)
+{
+	struct cpulist used = {}, siblings;
+
+	vec_for_each(call, &capture->calls)
+		if ((*call)->raw.target == PERFATTR_TARGET_ALL && !call_refused(*call) && !(*call)->is_probe &&
+		    (capture_pmu_asked(capture, *call) ?: &(struct pmu){})->is_core)
+			cpulist_add(&used, (*call)->raw.cpu);
+	for (int cpu = 0; cpu < CPULIST_MAX; cpu++) {
+		if (!cpulist_has(&used, cpu) || !cpulist_parse(&siblings, machine_fact(&capture->machine, "cpu/%d/siblings", cpu)))
+			continue;
+		for (size_t i = 0; i < ARRAY_SIZE(used.bits); i++)
+			if (siblings.bits[i] & ~used.bits[i])
+				return false;
+	}
+	return cpulist_count(&used);
+}
+
+static bool bind(struct spec *spec, struct view *view, const struct judge_options *options, struct result *result)
+{
+	const struct pmu *core = machine_main_pmu(&view->capture->machine);
+	struct binding binding = { &view->catalog, options->tested_pmu ?: core ? core->name : NULL, false };
+	enum lookup lookup;
+
+	vec_for_each(section, &spec->sections)
+		if (!binding.core_wide && section_needs(section, "metric"))
+			binding.core_wide = is_core_wide(view->capture);
+	lookup = spec_bind(spec, &binding);
+	if (lookup)
+		result_set(result, lookup == LOOKUP_NO_PMU || lookup == LOOKUP_NO_DATA ? OUTCOME_SKIP : OUTCOME_ERROR,
+			   "%s", last_error());
+	return !lookup;
+}
+
+static bool has_dummy(const struct topology *topology)
+{
+	vec_for_each(root, &topology->roots)
+		if (call_get(event_call(root), FIELD_type) == PERF_TYPE_SOFTWARE &&
+		    call_get(event_call(root), FIELD_config) == PERF_COUNT_SW_DUMMY)
+			return true;
+	return false;
+}
+
+/* Drops, one by one, the relaxations that a pass does not rely on. */
+static unsigned int choose_relaxations(const struct match *model)
+{
+	unsigned int needed = RELAX_ALL & ~(has_dummy(model->topology) ? 0 : RELAX_DUMMY);
+
+	if (!model->spec->is_plain || machine_nr_core_pmus(&model->rules.capture->machine) < 2)
+		return 0;
+	for (unsigned int bit = (RELAX_ALL + 1) / 2; bit; bit /= 2) {
+		struct match trial __cleanup(match_free) = *model;
+
+		trial.rules.relaxations = needed & ~bit;
+		if (needed & bit && match_solve(&trial) > 0)
+			needed &= ~bit;
+	}
+	return needed;
+}
+
+/* A member that was opened alone, after its leader was refused, still stands for its section. */
+static void count_refusal(struct match *match, const struct event *event, struct tally *tally)
+{
+	if (!call_refused(event_call(event)))
+		return;
+	tally->has_forbidden_refusal |= match->left_over[event->number] && match_needs_section(match, event);
+	index_find(&tally->unmatched, NULL, event_call(event)->attr, &match->found);
+	vec_for_each(section, &match->found) {
+		if (tally->is_refused[(*section)->number] || count_differences(&match->rules, *section, event))
+			continue;
+		tally->is_refused[(*section)->number] = true;
+		if (!tally->nr_refused++) {
+			tally->refused_section = *section;
+			tally->refused_event = event;
+		}
+	}
+}
+
+static struct tally take_tally(struct match *match)
+{
+	struct tally tally = { .is_refused = arena_array(&match->arena, bool, match->spec->sections.nr) };
+
+	vec_for_each(section, &match->spec->sections) {
+		if (match->load[section->number])
+			tally.nr_matched++;
+		else
+			index_add(&tally.unmatched, &match->rules, section, NULL);
+	}
+	vec_for_each(root, &match->topology->roots) {
+		count_refusal(match, root, &tally);
+		vec_for_each(member, &root->members)
+			count_refusal(match, member, &tally);
+	}
+	index_free(&tally.unmatched);
+	return tally;
+}
+
+static void report_mismatch(struct view *view, struct match *match, struct result *result)
+{
+	char *details __free = NULL, *summary __free = NULL;
+	struct findings findings = {};
+	FILE *out;
+
+	explain(match, &findings);
+	out = text_stream(&details);
+	print_findings(out, view, match, &findings);
+	fclose(out);
+	out = text_stream(&summary);
+	summarise_findings(out, match, &findings);
+	fclose(out);
+	vec_free(&findings.list);
+	result_add(result, "%s", details);
+	result_set(result, OUTCOME_FAIL, "%s", *summary ? summary : "the calls do not meet the spec");
+}
+
+static void report_refusal(struct view *view, const struct tally *tally, enum outcome outcome,
+			   const char *preface, struct result *result)
+{
+	const struct call *call = event_call(tally->refused_event);
+	char *text __free = NULL;
+	FILE *out = text_stream(&text);
+
+	describe_section(out, tally->refused_section);
+	fputs(" was refused: ", out);
+	describe_name(out, view, call);
+	fclose(out);
+	result_set(result, outcome, "%s%s: %s", preface, text, errno_name(call_errno(call)));
+}
+
+static char *describe_basis(const struct evidence *evidence, const struct match *match,
+			    const struct tally *tally, const struct judge_options *options)
+{
+	const size_t nr_sections = match->spec->sections.nr;
+	const size_t nr_probes = match->spec->config.drop_probes ? evidence->nr_probes : 0;
+	const char *separator = "; relaxed for a hybrid CPU: ";
+	size_t nr_refused = evidence->nr_refused;
+	char *text;
+	FILE *out = text_stream(&text);
+
+	fprintf(out, "%zu of %zu section%s matched", tally->nr_matched, nr_sections, plural(nr_sections));
+	if (tally->nr_refused)
+		fprintf(out, ", %zu refused", tally->nr_refused);
+	vec_for_each(root, &match->topology->roots) {
+		if (call_refused(event_call(root)) && match->covering[root->number])
+			nr_refused -= (size_t)root->nr_calls * root->repeats;
+		vec_for_each(member, &root->members)
+			if (call_refused(event_call(member)) && match->covering[member->number])
+				nr_refused -= (size_t)member->nr_calls * member->repeats * root->repeats;
+	}
+	if (nr_probes || nr_refused)
+		fprintf(out, "; set aside %zu probe%s and %zu refused call%s", nr_probes, plural(nr_probes), nr_refused, plural(nr_refused));
+	for (size_t i = 0; i < ARRAY_SIZE(relaxation_names); i++) {
+		if (match->rules.relaxations & 1U << i) {
+			fprintf(out, "%s%s", separator, relaxation_names[i]);
+			separator = ", ";
+		}
+	}
+	vec_for_each(key, &options->spec.ignored)
+		fprintf(out, "%s%s", key == options->spec.ignored.at ? "; ignored: " : ", ", *key);
+	fclose(out);
+	return text;
+}
+
+static void compare(struct spec *spec, bool expects_events, struct evidence *evidence,
+		    const struct judge_options *options, struct result *result)
+{
+	struct view *view = &evidence->view;
+	struct match match __cleanup(match_free) = { .rules.capture = view->capture, .spec = spec,
+						     .topology = topology_of(evidence, spec->config.drop_probes) };
+	char *basis __free = NULL;
+	struct tally tally;
+	int met;
+
+	match.rules.relaxations = choose_relaxations(&match);
+	met = match_solve(&match);
+	if (!met && match.rules.missing_fact)
+		met = fail("cannot tell, because the capture lacks %s", match.rules.missing_fact);
+	if (met < 0) {
+		result_set(result, OUTCOME_ERROR, "%s", last_error());
+		return;
+	}
+	tally = take_tally(&match);
+	basis = describe_basis(evidence, &match, &tally, options);
+
+	if (!met)
+		report_mismatch(view, &match, result);
+	if (!tally.nr_matched && tally.nr_refused && !tally.has_forbidden_refusal)
+		report_refusal(view, &tally, OUTCOME_SKIP, "", result);
+	else if (met && expects_events && !spec->sections.nr)
+		result_set(result, OUTCOME_SKIP, "this machine has none of the spec's events");
+	else if (met && expects_events && !tally.nr_matched)
+		result_set(result, OUTCOME_FAIL, "no call matched any section, so nothing was checked");
+	else if (met && options->strict && tally.nr_refused)
+		report_refusal(view, &tally, OUTCOME_FAIL, "under --strict: the optional ", result);
+	else if (met)
+		result_set(result, OUTCOME_PASS, "%s", basis);
+	if (result->outcome != OUTCOME_PASS)
+		result_add(result, "%s\n", basis);
+}
+
+void judge(struct spec *spec, struct evidence *evidence, const struct judge_options *options,
+	   struct result *result)
+{
+	const struct capture *capture = evidence->view.capture;
+	const bool expects_events = spec->sections.nr;
+	struct result ending __cleanup(result_free) = {};
+
+	if (capture_check_whole(capture)) {
+		result_set(result, OUTCOME_ERROR, "%s", last_error());
+		return;
+	}
+	if (!spec_applies(&spec->config, &capture->machine, result))
+		return;
+	if (bind(spec, &evidence->view, options, result))
+		compare(spec, expects_events, evidence, options, result);
+	else if (result->outcome == OUTCOME_SKIP && !ended_well(&spec->config, &evidence->view, &ending) &&
+		 ending.outcome == OUTCOME_SKIP)
+		return;
+	if (result->outcome != OUTCOME_ERROR)
+		ended_well(&spec->config, &evidence->view, result);
+}
+
+void apply_strictness(const struct judge_options *options, struct result *result)
+{
+	if (options->strict && result->outcome == OUTCOME_SKIP && !result->is_foreign)
+		result_set(result, OUTCOME_FAIL, "under --strict: %s", result->reason);
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The verdict on one spec and one capture. */
+#ifndef VERDICT_JUDGE_H
+#define VERDICT_JUDGE_H
+
+#include "report/describe.h"
+#include "spec/spec.h"
+#include "verdict/result.h"
+
+struct judge_options {
+	struct spec_options spec;
+	const char *tested_pmu; /* NULL for the main core PMU */
+	bool strict;
+};
+
+/* What several specs can share of one capture. */
+struct evidence {
+	struct view view;
+	size_t nr_probes;
+	size_t nr_refused;
+	struct topology topologies[2]; /* with the probes, and without; each once it is needed */
+	bool has_topology[2];
+};
+
+void evidence_init(struct evidence *evidence, struct capture *capture);
+void evidence_free(struct evidence *evidence);
+
+/* Binds @spec to the capture's machine. A skip stays one: see apply_strictness(). */
+void judge(struct spec *spec, struct evidence *evidence, const struct judge_options *options,
+	   struct result *result);
+/* Under --strict, turns a skip into a failure unless the spec is for another machine. */
+void apply_strictness(const struct judge_options *options, struct result *result);
+
+#endif /* VERDICT_JUDGE_H */

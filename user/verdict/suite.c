@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <sys/stat.h>
+
+#include "util/error.h"
+#include "verdict/suite.h"
+
+/* Not what an editor or patch(1) leaves beside a spec. */
+static int is_spec(const struct dirent *entry)
+{
+	const char *name = entry->d_name, *dot = strrchr(name, '.') ?: "";
+
+	return skip_prefix(name, "test-") && entry->d_type != DT_DIR && name[strlen(name) - 1] != '~' &&
+	       !streq(dot, ".orig") && !streq(dot, ".rej");
+}
+
+static int add_folder(suite *tests, const char *folder)
+{
+	struct dirent **entries __free = NULL;
+	const int nr = scandir(folder, &entries, is_spec, alphasort);
+	const bool has_slash = folder[strlen(folder) - 1] == '/';
+
+	if (nr < 0)
+		return fail("%s: %m", folder);
+	for (int i = 0; i < nr; i++) {
+		vec_push(tests, (struct test){ .path = xasprintf("%s%s%s", folder, has_slash ? "" : "/", entries[i]->d_name) });
+		free(entries[i]);
+	}
+	return nr ? 0 : fail("%s: no specs here; in a folder, they are the files named test-*", folder);
+}
+
+int suite_collect(suite *tests, char *const *operands)
+{
+	for (; *operands; operands++) {
+		struct stat file;
+
+		if (stat(*operands, &file) || !S_ISDIR(file.st_mode))
+			vec_push(tests, (struct test){ .path = xstrdup(*operands) });
+		else if (add_folder(tests, *operands))
+			return -1;
+	}
+	vec_for_each(test, tests) {
+		test->name = basename(test->path);
+		for (struct test *other = tests->at; other < test; other++) {
+			if (streq(basename(other->path), basename(test->path))) {
+				other->name = other->path;
+				test->name = test->path;
+			}
+		}
+	}
+	return 0;
+}
+
+void suite_free(suite *tests)
+{
+	vec_for_each(test, tests) {
+		free(test->path);
+		result_free(&test->result);
+	}
+	vec_free(tests);
+}
+
+void suite_count(const suite *tests, size_t counts[NR_OUTCOMES])
+{
+	memset(counts, 0, NR_OUTCOMES * sizeof(*counts));
+	vec_for_each(test, tests)
+		counts[test->result.outcome]++;
+}
+
+enum status suite_status(const suite *tests)
+{
+	size_t counts[NR_OUTCOMES];
+
+	suite_count(tests, counts);
+	if (counts[OUTCOME_ERROR])
+		return STATUS_ERROR;
+	if (counts[OUTCOME_FAIL])
+		return STATUS_FAIL;
+	return counts[OUTCOME_PASS] || counts[OUTCOME_XFAIL] ? STATUS_PASS : STATUS_SKIP;
+}

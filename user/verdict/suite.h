@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The specs of one run, and their results. */
+#ifndef VERDICT_SUITE_H
+#define VERDICT_SUITE_H
+
+#include "verdict/result.h"
+
+struct test {
+	char *path;
+	const char *name; /* the file's, or the path if that is not enough to tell it from another */
+	struct result result; /* its reason is NULL until it is there */
+};
+
+typedef VEC(struct test) suite;
+
+/* @operands are specs, and folders of them; NULL ends them. */
+int suite_collect(suite *tests, char *const *operands);
+void suite_free(suite *tests);
+
+void suite_count(const suite *tests, size_t counts[NR_OUTCOMES]);
+enum status suite_status(const suite *tests);
+
+#endif /* VERDICT_SUITE_H */
