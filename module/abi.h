@@ -42,7 +42,10 @@ struct perfattr_header {
 	__u64 time; /* CLOCK_MONOTONIC, in nanoseconds */
 };
 
-/* The first record of every stream. */
+/*
+ * The first record of every stream. The kernel's struct perf_event_attr fills the rest of it, with
+ * each bit set that the kernel does not refuse as unknown.
+ */
 struct perfattr_hello {
 	struct perfattr_header header;
 	__u32 abi_version;

@@ -127,11 +127,9 @@ static struct task_struct *get_next_task(int *nr, struct pid_namespace *namespac
 static int holders_show(struct seq_file *out, void *unused)
 {
 	struct walk walk = { .out = out, .namespace = ns_of_pid(out->private) };
-	const struct perfattr_hello hello = {
-		.header = { sizeof(hello), PERFATTR_HELLO, .time = ktime_get_ns() },
-		.abi_version = PERFATTR_ABI_VERSION,
-	};
+	struct hello hello;
 
+	hello_init(&hello, 0);
 	seq_write(out, &hello, sizeof(hello));
 	for (int nr = 1; !seq_has_overflowed(out); nr++) {
 		walk.task = get_next_task(&nr, walk.namespace);

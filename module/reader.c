@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
+#include "event.h"
 #include "followed.h"
 #include "probes.h"
 #include "reader.h"
@@ -218,11 +219,8 @@ static struct reader *reader_alloc(bool tree_only)
 {
 	const u32 kib = clamp_t(u32, READ_ONCE(ring_kib), MIN_RING_KIB, MAX_RING_KIB);
 	struct reader *reader = kzalloc(sizeof(*reader), GFP_KERNEL_ACCOUNT);
-	struct perfattr_hello hello = {
-		.header = { sizeof(hello), PERFATTR_HELLO, .time = ktime_get_mono_fast_ns() },
-		.abi_version = PERFATTR_ABI_VERSION,
-		.ring_size = roundup_pow_of_two(kib) * SZ_1K,
-	};
+	const u32 size = roundup_pow_of_two(kib) * SZ_1K;
+	struct hello hello;
 
 	if (!reader)
 		return NULL;
@@ -234,13 +232,14 @@ static struct reader *reader_alloc(bool tree_only)
 	init_irq_work(&reader->wake, wake_waiters);
 	init_waitqueue_head(&reader->waiters);
 
-	reader->ring.size = hello.ring_size;
-	reader->ring.bytes = kvmalloc(hello.ring_size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	reader->ring.size = size;
+	reader->ring.bytes = kvmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!reader->ring.bytes ||
-	    (tree_only && followed_init(&reader->followed, ilog2(hello.ring_size / RING_BYTES_PER_SLOT)))) {
+	    (tree_only && followed_init(&reader->followed, ilog2(size / RING_BYTES_PER_SLOT)))) {
 		reader_free(reader);
 		return NULL;
 	}
+	hello_init(&hello, size);
 	ring_put(&reader->ring, &hello, sizeof(hello));
 	return reader;
 }

@@ -31,6 +31,9 @@ struct call {
 	bool is_probe; /* see topology/probes.h */
 };
 
+/* By enum perfattr_target. */
+extern const char *const target_names[PERFATTR_TARGET_CGROUP + 1];
+
 static inline bool call_refused(const struct call *call)
 {
 	return call->raw.result < 0;

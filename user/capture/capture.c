@@ -5,6 +5,12 @@
 #include "util/error.h"
 #include "util/text.h"
 
+const char *const target_names[] = {
+	[PERFATTR_TARGET_NONE] = "none",   [PERFATTR_TARGET_SELF] = "self",
+	[PERFATTR_TARGET_CHILD] = "child", [PERFATTR_TARGET_OTHER] = "other",
+	[PERFATTR_TARGET_ALL] = "all",	   [PERFATTR_TARGET_CGROUP] = "cgroup",
+};
+
 static bool attrs_equal(const void *item, const void *key)
 {
 	const struct attr *a = item, *b = key;
@@ -83,7 +89,7 @@ static void join_group(struct call *call, struct call *leader)
 	leader->last_member = call;
 }
 
-static struct call *add_call(struct capture *capture, const struct perfattr_call *raw)
+static struct call *add_bare_call(struct capture *capture, const struct perfattr_call *raw)
 {
 	struct call *call = arena_alloc(&capture->arena, sizeof(*call));
 	struct call *leader = capture_call_by_id(capture, raw->group_id);
@@ -91,12 +97,19 @@ static struct call *add_call(struct capture *capture, const struct perfattr_call
 	call->raw = *raw;
 	call->index = capture->calls.nr;
 	vec_push(&capture->calls, call);
-	if (!call_has_flag(call, PERFATTR_CALL_ATTR_UNREADABLE))
-		add_attrs(capture, call, raw);
 	if (leader && call_is_grouped(call))
 		join_group(call, leader);
-	if (raw->id && !capture_call_by_id(capture, raw->id))
+	if (raw->id && !call_refused(call) && !capture_call_by_id(capture, raw->id))
 		map_add(&capture->calls_by_id, raw->id, call);
+	return call;
+}
+
+static struct call *add_call(struct capture *capture, const struct perfattr_call *raw)
+{
+	struct call *call = add_bare_call(capture, raw);
+
+	if (!call_has_flag(call, PERFATTR_CALL_ATTR_UNREADABLE))
+		add_attrs(capture, call, raw);
 	return call;
 }
 
@@ -142,6 +155,10 @@ struct call *capture_add(struct capture *capture, const struct perfattr_header *
 		return add_release(capture, (const void *)record);
 	case PERFATTR_OPERATION:
 		return add_operation(capture, (const void *)record);
+	case PERFATTR_HELLO:
+		capture->known_size = record->size - sizeof(struct perfattr_hello);
+		memcpy(capture->known_bits.words, (const struct perfattr_hello *)record + 1, MIN(capture->known_size, ATTR_KNOWN_SIZE));
+		break;
 	case PERFATTR_LOST:
 		losses_add(&capture->losses, (const void *)record);
 		break;
@@ -163,6 +180,34 @@ int capture_sink(void *capture, const void *records, size_t len)
 	for_each_record(record, records, len)
 		capture_add(capture, record);
 	return 0;
+}
+
+static const struct attr *keep_attr(struct capture *capture, const struct attr *old)
+{
+	struct attr copy;
+
+	if (!old)
+		return NULL;
+	copy = *old;
+	return intern_attr(capture, &copy);
+}
+
+void capture_forget_past(struct capture *capture)
+{
+	struct capture old __cleanup(capture_free) = { .calls = capture->calls, .arena = capture->arena, .attrs = capture->attrs, .calls_by_id = capture->calls_by_id };
+
+	capture->calls = (call_vec){};
+	capture->arena = (struct arena){};
+	capture->attrs = (struct map){};
+	capture->calls_by_id = (struct map){};
+	vec_for_each(at, &old.calls) {
+		struct call *call = (*at)->raw.id && !(*at)->release ? add_bare_call(capture, &(*at)->raw) : NULL;
+
+		if (!call)
+			continue;
+		call->attr = keep_attr(capture, (*at)->attr);
+		call->kernel_attr = keep_attr(capture, (*at)->kernel_attr);
+	}
 }
 
 void capture_free(struct capture *capture)

@@ -12,6 +12,8 @@
 #include "util/arena.h"
 #include "util/map.h"
 
+typedef VEC(struct call *) call_vec;
+
 struct losses {
 	u64 calls;
 	u64 others;
@@ -26,7 +28,9 @@ struct capture {
 	u64 start_time;
 	struct record_end end; /* header.size is 0 until it has come */
 	struct losses losses;
-	VEC(struct call *) calls; /* in the order that they returned */
+	struct attr known_bits; /* those of an attr that the kernel knows */
+	u32 known_size; /* of the kernel's attr; 0 if the capture does not say */
+	call_vec calls; /* in the order that they returned */
 
 	struct arena arena;
 	struct map attrs;
@@ -37,6 +41,8 @@ struct capture {
 struct call *capture_add(struct capture *capture, const struct perfattr_header *record);
 /* A record_sink_fn for a struct capture. */
 int capture_sink(void *capture, const void *records, size_t len);
+/* Forgets the refused calls and the closed events, so that a long watch does not grow for ever. */
+void capture_forget_past(struct capture *capture);
 void capture_free(struct capture *capture);
 
 struct call *capture_call_by_id(const struct capture *capture, u64 id);

@@ -17,7 +17,7 @@ struct cmd_option {
 	strvec *list; /* for an option that may repeat */
 };
 
-#define CMD_MAX_OPTION_TABLES 4
+#define CMD_MAX_OPTION_TABLES 5
 
 struct cmd {
 	const char *name;

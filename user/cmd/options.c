@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/file.h"
 #include "cmd/options.h"
+#include "report/json.h"
 #include "topology/probes.h"
 
 struct judge_options judging;
-static const char *probes;
+bool as_json;
+const char *probes_option;
+static const char *filter_pid;
+static struct filter chosen_filter;
 
 const struct cmd_option naming_options[] = {
 	{ "pmu-events", 0, "DIR", "the pmu-events/arch folder of perf's source", .text = &pmu_events_option },
@@ -19,8 +23,41 @@ const struct cmd_option judging_options[] = {
 	{},
 };
 
+const struct cmd_option filter_options[] = {
+	{ "pid", 0, "PID", "only calls by this process or thread", .text = &filter_pid },
+	{ "comm", 0, "NAME", "only calls by threads of this name", .text = &chosen_filter.comm },
+	{ "cgroup", 0, "PATH", "only calls from, or for, this cgroup", .text = &chosen_filter.cgroup },
+	{ "pmu", 0, "NAME", "only calls for this PMU", .text = &chosen_filter.pmu },
+	{ "refused", 0, NULL, "only refused calls", .flag = &chosen_filter.refused },
+	{},
+};
+
+int filter_from_options(struct filter *filter)
+{
+	u64 pid = 0;
+
+	if (filter_pid && (!text_to_u64(filter_pid, &pid) || !pid || pid > INT32_MAX))
+		return fail("--pid takes a process id, not '%s'", filter_pid);
+	*filter = chosen_filter;
+	filter->pid = pid;
+	return 0;
+}
+
+const struct cmd_option json_options[] = {
+	{ "json", 0, NULL, "one JSON object a line", .flag = &as_json },
+	{},
+};
+
+enum status report_error_to(FILE *out)
+{
+	if (as_json)
+		json_print_error(out, last_error());
+	fflush(out);
+	return report_error();
+}
+
 const struct cmd_option probes_options[] = {
-	{ "probes", 0, "keep|drop", "feature probes (default: drop perf's)", .text = &probes },
+	{ "probes", 0, "keep|drop", "feature probes (default: drop perf's)", .text = &probes_option },
 	{},
 };
 
@@ -34,15 +71,14 @@ static bool is_by_perf(const struct call *call)
 
 int load_capture(struct capture *capture, const char *path, bool *drop_probes)
 {
-	if (probes && !streq(probes, "keep") && !streq(probes, "drop"))
-		return fail("--probes is keep or drop, not '%s'", probes);
+	if (probes_option && !streq(probes_option, "keep") && !streq(probes_option, "drop"))
+		return fail("--probes is keep or drop, not '%s'", probes_option);
 	if (capture_load(capture, path))
 		return -1;
-	*drop_probes = !probes || streq(probes, "drop");
-	for (size_t i = 0; !probes && *drop_probes && i < capture->calls.nr; i++)
+	*drop_probes = !probes_option || streq(probes_option, "drop");
+	for (size_t i = 0; !probes_option && *drop_probes && i < capture->calls.nr; i++)
 		*drop_probes = is_by_perf(capture->calls.at[i]);
 	*drop_probes = *drop_probes && capture->calls.nr;
-	if (*drop_probes)
-		mark_probes(capture);
+	mark_probes(capture);
 	return 0;
 }

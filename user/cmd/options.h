@@ -3,6 +3,7 @@
 #ifndef CMD_OPTIONS_H
 #define CMD_OPTIONS_H
 
+#include "capture/filter.h"
 #include "cmd/cmd.h"
 #include "verdict/judge.h"
 
@@ -13,8 +14,18 @@ extern const struct cmd_option naming_options[];
 extern const struct cmd_option judging_options[];
 extern struct judge_options judging;
 
+/* For trace, record and show. */
+extern const struct cmd_option filter_options[];
+int filter_from_options(struct filter *filter);
+
+/* --json. With it, an error is a line of the output too. */
+extern const struct cmd_option json_options[];
+extern bool as_json;
+enum status report_error_to(FILE *out);
+
 /* --probes, for whatever reads a capture as a whole. */
 extern const struct cmd_option probes_options[];
+extern const char *probes_option;
 /* Loads a capture and marks its probes. Says whether to drop them: by default, those of perf. */
 int load_capture(struct capture *capture, const char *path, bool *drop_probes);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/file.h"
+#include "cmd/options.h"
 #include "cmd/watch.h"
 
 static const char *output = "perfattr.data";
@@ -13,10 +14,14 @@ static int record(int argc __maybe_unused, char **argv)
 {
 	struct capture_writer writer;
 	struct session session = { .sink = capture_writer_sink, .context = &writer };
+	struct filter filter;
+	struct sieve sieve __cleanup(sieve_free) = { &filter, capture_writer_sink, &writer, .open = NULL };
 
-	if (capture_writer_open(&writer, output))
+	if (filter_from_options(&filter) || capture_writer_open(&writer, output))
 		return report_error();
-	if (watch(&session, argv)) {
+	if (filter.pid || filter.comm || filter.cgroup || filter.pmu || filter.refused)
+		session = (struct session){ .sink = sieve_sink, .context = &sieve };
+	if (watch(&session, &filter, argv)) {
 		report_error();
 		capture_writer_close(&writer);
 		return STATUS_ERROR;
@@ -31,7 +36,7 @@ const struct cmd cmd_record = {
 	.usage = WATCH_USAGE,
 	.summary = "Save the calls of a process tree, or of the whole system",
 	.example = "sudo perfattr record -o stat.data -- perf stat true",
-	.options = { options, watch_options },
+	.options = { options, watch_options, filter_options },
 	.max_operands = -1,
 	.takes_command = true,
 	.run = record,

@@ -16,7 +16,7 @@ const struct cmd_option watch_options[] = {
 	{},
 };
 
-int watch(struct session *session, char **argv)
+int watch(struct session *session, const struct filter *filter, char **argv)
 {
 	struct machine machine __cleanup(machine_free) = {};
 	const struct child child = { .argv = argv };
@@ -30,6 +30,8 @@ int watch(struct session *session, char **argv)
 		return fail("--duration takes a number of seconds above 0, not '%s'", duration);
 	if (machine_snapshot(&machine, NULL))
 		return -1;
+	if (filter->pmu && !machine_pmu_by_name(&machine, filter->pmu))
+		return fail("there is no PMU '%s'; see /sys/bus/event_source/devices", filter->pmu);
 
 	session->child = whole_system ? NULL : &child;
 	session->machine = &machine;

@@ -3,6 +3,7 @@
 #ifndef CMD_WATCH_H
 #define CMD_WATCH_H
 
+#include "capture/filter.h"
 #include "cmd/cmd.h"
 #include "live/session.h"
 
@@ -11,7 +12,7 @@
 extern const struct cmd_option watch_options[];
 
 /* Captures what the options and @argv ask for into @session, of which the caller sets the sink. */
-int watch(struct session *session, char **argv);
+int watch(struct session *session, const struct filter *filter, char **argv);
 /* Reports lost records; else gives the command's exit status, or dies of the same signal. */
 int watch_status(const struct session *session);
 

@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <glob.h>
 #include <inttypes.h>
-#include <json.h>
+#include <json-c/json.h>
 
 #include "events/model.h"
 #include "util/error.h"

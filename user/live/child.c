@@ -105,6 +105,10 @@ pid_t child_start(const struct child *child)
 	if (pipe2(channel, O_CLOEXEC))
 		return fail("cannot start the command: %m");
 	pid = fork();
+	if (!pid && child->function) {
+		close(channel[1]);
+		_exit(child->function(child->argument));
+	}
 	if (!pid) {
 		execute(child);
 		dprintf(channel[1], "%s", last_error());

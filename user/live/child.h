@@ -10,6 +10,9 @@
 
 struct child {
 	char *const *argv; /* looked up in PATH */
+	/* In place of @argv: what a copy of this process runs, and exits with. */
+	int (*function)(void *argument);
+	void *argument;
 	const char *folder; /* NULL for ours */
 	const struct passwd *user; /* NULL for us */
 	/* If not 0, it writes both outputs here, reads nothing, and has a session of its own. */

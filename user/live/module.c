@@ -154,6 +154,14 @@ int module_open(const char *file)
 	}
 }
 
+int module_check_abi(const struct perfattr_hello *hello)
+{
+	if (hello->abi_version == PERFATTR_ABI_VERSION)
+		return 0;
+	return fail("the loaded module speaks ABI %u, and this perfattr %u; run 'rmmod perfattr'",
+		    hello->abi_version, PERFATTR_ABI_VERSION);
+}
+
 void module_release(void)
 {
 	struct kmod_ctx *context __cleanup(unref_context) = NULL;

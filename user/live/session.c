@@ -32,14 +32,6 @@ struct live {
 	bool told_of_waiting;
 };
 
-static int check_hello(const struct perfattr_hello *hello)
-{
-	if (hello->abi_version == PERFATTR_ABI_VERSION)
-		return 0;
-	return fail("the loaded module speaks ABI %u, and this perfattr %u; run 'rmmod perfattr'",
-		    hello->abi_version, PERFATTR_ABI_VERSION);
-}
-
 /* Passes records on, after the facts that they need. */
 static int take_records(void *context, const void *records, size_t len)
 {
@@ -55,7 +47,7 @@ static int take_records(void *context, const void *records, size_t len)
 			namer_note(&live->namer, (const void *)record, &facts);
 		} else if (record->kind == PERFATTR_LOST) {
 			losses_add(&session->losses, (const void *)record);
-		} else if (record->kind == PERFATTR_HELLO && check_hello((const void *)record)) {
+		} else if (record->kind == PERFATTR_HELLO && module_check_abi((const void *)record)) {
 			vec_free(&facts);
 			return -1;
 		}
@@ -83,7 +75,7 @@ static int send_preamble(const struct session *session, u64 time)
 
 	for (const struct fact *fact = session->machine->facts; fact; fact = fact->hh.next)
 		error |= record_append_text(&records, RECORD_FACT, time, fact->name, fact->value);
-	for (size_t i = 0; session->child && session->child->argv[i]; i++)
+	for (size_t i = 0; session->child && session->child->argv && session->child->argv[i]; i++)
 		error |= record_append_text(&records, RECORD_ARGUMENT, time, session->child->argv[i],
 					    NULL);
 	if (!error)

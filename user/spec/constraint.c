@@ -1,15 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 
-#include "module/abi.h"
+#include "capture/call.h"
 #include "spec/constraint.h"
 #include "util/error.h"
-
-const char *const target_names[] = {
-	[PERFATTR_TARGET_NONE] = "none",   [PERFATTR_TARGET_SELF] = "self",
-	[PERFATTR_TARGET_CHILD] = "child", [PERFATTR_TARGET_OTHER] = "other",
-	[PERFATTR_TARGET_ALL] = "all",	   [PERFATTR_TARGET_CGROUP] = "cgroup",
-};
 
 static const struct {
 	const char *key;

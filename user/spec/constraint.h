@@ -54,9 +54,6 @@ struct constraint {
 	for (const struct choice *one = (constraint)->choices; \
 	     one && one < (constraint)->choices + (constraint)->nr_choices; one++)
 
-/* By enum perfattr_target. */
-extern const char *const target_names[];
-
 /* Sets the subject and the field from a key's name. False if no constraint has that name. */
 bool constraint_identify(struct constraint *constraint, const char *key);
 void constraint_offer_keys(struct near_names *near);

@@ -230,12 +230,12 @@ static bool can_lead(const struct call *call, bool drop_probes)
 	return !call_is_grouped(call) && !(drop_probes && call->is_probe);
 }
 
-void topology_build(struct topology *topology, const struct capture *capture, bool drop_probes)
+void topology_build(struct topology *topology, const call_vec *calls, bool drop_probes)
 {
 	entry_vec entries = {};
 
 	*topology = (struct topology){};
-	vec_for_each(at, &capture->calls) {
+	vec_for_each(at, calls) {
 		const struct call *call = *at;
 
 		if (!(drop_probes && call->is_probe) &&

@@ -38,8 +38,8 @@ struct topology {
 	struct arena arena;
 };
 
-/* Folds all of a capture's calls, with or without those that mark_probes() has marked. */
-void topology_build(struct topology *topology, const struct capture *capture, bool drop_probes);
+/* Folds calls, with or without those that mark_probes() has marked. A leader brings its members. */
+void topology_build(struct topology *topology, const call_vec *calls, bool drop_probes);
 void topology_free(struct topology *topology);
 
 /* A call that stands for the event in all but its CPU, its thread and its caller. */

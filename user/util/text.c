@@ -10,6 +10,7 @@
 #include "util/text.h"
 
 #define NEAR_NAME_MAX 128
+#define COLUMNS 79
 
 /* The length of the printable character at @text, or 0. */
 static size_t printable_len(const char *text, size_t len)
@@ -128,6 +129,46 @@ void put_foreign(FILE *out, const char *text)
 	char *escaped __free = text_escape(text, SIZE_MAX);
 
 	fputs(escaped, out);
+}
+
+void put_wrapped(FILE *out, const char *indent, const char *text)
+{
+	const size_t room = COLUMNS - strlen(indent);
+
+	for (size_t left = strlen(text), len; left; text += len, left -= len) {
+		const char *space = left > room ? memrchr(text, ' ', room + 1) ?: strchr(text, ' ') : NULL;
+
+		len = space ? (size_t)(space - text) : left;
+		fputs(indent, out);
+		fwrite(text, 1, len, out);
+		fputc('\n', out);
+		len += !!space;
+	}
+}
+
+void put_shell_word(FILE *out, const char *text)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@,%";
+	const char *end = text + strlen(text);
+
+	if (*text && !text[strspn(text, plain)]) {
+		fputs(text, out);
+		return;
+	}
+	fputc('\'', out);
+	for (size_t len; text < end; text += len ?: 1) {
+		len = printable_len(text, end - text);
+		if (*text == '\'')
+			fputs("'\\''", out);
+		else if (len)
+			fwrite(text, 1, len, out);
+		else if (*text == '\n')
+			/* A substitution would drop it. IFS is a space, a tab and a newline. */
+			fputs("'\"${IFS#??}\"'", out);
+		else
+			fprintf(out, "'\"$(printf '\\%03o')\"'", (u8)*text);
+	}
+	fputc('\'', out);
 }
 
 FILE *text_stream(char **text)

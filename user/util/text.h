@@ -28,6 +28,10 @@ char *text_read_file(const char *path, size_t limit, size_t *len);
 int text_write_file(const char *path, const char *text);
 /* Writes foreign text as text_escape() gives it. */
 void put_foreign(FILE *out, const char *text);
+/* Writes words, indented, with a new line wherever they would pass 80 columns. */
+void put_wrapped(FILE *out, const char *indent, const char *text);
+/* Writes foreign text as one word of a shell command, on one printable line. */
+void put_shell_word(FILE *out, const char *text);
 /* A stream whose contents are in @text once it is closed. */
 FILE *text_stream(char **text);
 

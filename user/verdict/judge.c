@@ -40,7 +40,7 @@ void evidence_free(struct evidence *evidence)
 static const struct topology *topology_of(struct evidence *evidence, bool drop_probes)
 {
 	if (!evidence->has_topology[drop_probes])
-		topology_build(&evidence->topologies[drop_probes], evidence->view.capture, drop_probes);
+		topology_build(&evidence->topologies[drop_probes], &evidence->view.capture->calls, drop_probes);
 	evidence->has_topology[drop_probes] = true;
 	return &evidence->topologies[drop_probes];
 }

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which calls the user wants to see. */
+#ifndef CAPTURE_FILTER_H
+#define CAPTURE_FILTER_H
+
+#include "capture/capture.h"
+
+/* All zeros lets everything through. A call must meet every condition that is set. */
+struct filter {
+	u32 pid;
+	const char *comm;
+	const char *cgroup; /* the caller is in or below it, or it is the target */
+	const char *pmu;
+	bool refused;
+};
+
+bool filter_passes(const struct filter *filter, const struct capture *capture, const struct call *call);
+
+/*
+ * Passes on the records of the calls that a filter lets through. The group that such a call joins
+ * goes with it, because the call cannot be understood alone. Set the first three; zero the rest.
+ */
+struct sieve {
+	const struct filter *filter;
+	record_sink_fn *sink;
+	void *context;
+
+	struct capture facts;
+	struct open_event *open;
+};
+
+/* A record_sink_fn for a struct sieve. */
+int sieve_sink(void *sieve, const void *records, size_t len);
+void sieve_free(struct sieve *sieve);
+
+#endif /* CAPTURE_FILTER_H */

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/options.h"
+#include "report/generate.h"
+
+static int gen(int argc __maybe_unused, char **argv)
+{
+	struct capture capture __cleanup(capture_free) = {};
+	struct view view __cleanup(view_free) = view_of(&capture);
+	bool drop_probes;
+
+	if (load_capture(&capture, argv[0], &drop_probes) || capture_check_whole(&capture) || generate_spec(stdout, &view, drop_probes))
+		return report_error();
+	return STATUS_PASS;
+}
+
+const struct cmd cmd_gen = {
+	.name = "gen",
+	.usage = "CAPTURE",
+	.summary = "Print a spec that the capture passes",
+	.example = "perfattr gen stat.data > test-my-stat",
+	.options = { probes_options, naming_options },
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = gen,
+};

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+
+#include "cmd/resolving.h"
+#include "events/assume.h"
+
+static const char *cpuid, *sysfs;
+
+const struct cmd_option machine_options[] = {
+	{ "cpuid", 0, "ID", "for this CPU, such as GenuineIntel-6-5E-3", .text = &cpuid },
+	{ "sysfs", 0, "DIR", "with the PMUs of this copy of /sys", .text = &sysfs },
+	{},
+};
+
+int choose_machine(struct machine *machine, struct catalog *catalog)
+{
+	static const char *const one_plain_cpu[][2] = {
+		{ "cpu/online", "0" },	  { "cpu/smt/active", "0" },  { "cpu/nr_cores", "1" },
+		{ "cpu/nr_dies", "1" }, { "cpu/nr_packages", "1" }, { "has_pmem", "0" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(one_plain_cpu); i++)
+		if (cpuid && !sysfs)
+			machine_set(machine, one_plain_cpu[i][0], one_plain_cpu[i][1]);
+	if ((!cpuid || sysfs) && machine_snapshot(machine, sysfs))
+		return -1;
+	if (cpuid)
+		machine_set(machine, "cpuid", cpuid);
+	if (sysfs || machine_main_pmu(machine))
+		return 0;
+	/* In a virtual machine without a PMU, the generic names work even with no data. */
+	return assume_core_pmus(machine, catalog) && cpuid ? -1 : 0;
+}
+
+void print_encoding(const char *name, const struct encoding *encoding)
+{
+	put_foreign(stdout, name);
+	fputc(':', stdout);
+	if (encoding->pmu) {
+		fputs(" pmu=", stdout);
+		put_foreign(stdout, encoding->pmu->name);
+	}
+	if (encoding->type != ASSUMED_DYNAMIC_TYPE)
+		printf(" type=%u", encoding->type);
+	for (size_t i = 0; i < NR_CONFIGS; i++)
+		if (!i || encoding->configs[i])
+			printf(" %s=0x%" PRIx64, fields[config_fields[i]].name, encoding->configs[i]);
+	if (encoding->period)
+		printf(" period=%" PRIu64, encoding->period);
+	if (encoding->privileges)
+		printf(" only=%s%s%s", encoding->privileges & PRIVILEGE_USER ? "u" : "", encoding->privileges & PRIVILEGE_KERNEL ? "k" : "",
+		       encoding->privileges & PRIVILEGE_HYPERVISOR ? "h" : "");
+	if (encoding->precise)
+		printf(" precise_ip=%u", encoding->precise);
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Why the kernel refused a call, from the capture alone. */
+#ifndef DIAGNOSE_CAUSE_H
+#define DIAGNOSE_CAUSE_H
+
+#include "capture/capture.h"
+
+#define MAX_CHANGES 6
+
+/* Another call than the one that was made. All zeros is the same call. */
+struct amendment {
+	struct change {
+		enum field_id field; /* of the attr, or pid, cpu or flags */
+		u64 value;
+	} changes[MAX_CHANGES];
+	u8 nr_changes;
+	bool leaves_group;
+};
+
+enum certainty {
+	CAUSE_UNKNOWN,
+	CAUSE_LIKELY,
+	CAUSE_CERTAIN, /* the call breaks the rule, and the errno is that rule's */
+};
+
+struct cause {
+	const char *rule;
+	enum certainty certainty;
+	char text[256]; /* not yet escaped */
+	struct amendment fix;
+	const char *advice; /* another fix, which is no change to the call; or NULL */
+};
+
+void find_cause(const struct capture *capture, const struct call *call, struct cause *cause);
+/* For a failed mmap or ioctl on the call's event. */
+void find_operation_cause(const struct capture *capture, const struct call *call,
+			  const struct perfattr_operation *operation, struct cause *cause);
+
+/* "set precise_ip = 0 and open it outside the group" */
+void amendment_print(FILE *out, const struct amendment *amendment, const struct call *call);
+
+#endif /* DIAGNOSE_CAUSE_H */

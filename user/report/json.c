@@ -1,0 +1,312 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <json-c/json.h>
+#include <sys/wait.h>
+
+#include "attr/value.h"
+#include "report/json.h"
+#include "report/prose.h"
+#include "util/clock.h"
+#include "util/text.h"
+
+#define STYLE (JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE)
+
+/* Keys are all constants. A key keeps its place when its value is replaced. */
+static void put(json_object *object, const char *key, json_object *value)
+{
+	json_object_object_add_ex(object, key, value, JSON_C_OBJECT_KEY_IS_CONSTANT);
+}
+
+static void put_int(json_object *object, const char *key, s64 value)
+{
+	if (!json_object_set_int64(json_object_object_get(object, key), value))
+		put(object, key, json_object_new_int64(value));
+}
+
+static void put_unsigned(json_object *object, const char *key, u64 value)
+{
+	if (!json_object_set_uint64(json_object_object_get(object, key), value))
+		put(object, key, json_object_new_uint64(value));
+}
+
+static void put_id(json_object *object, const char *key, u64 id)
+{
+	if (id)
+		put_unsigned(object, key, id);
+	else
+		put(object, key, NULL);
+}
+
+static void put_bool(json_object *object, const char *key, bool value)
+{
+	if (!json_object_set_boolean(json_object_object_get(object, key), value))
+		put(object, key, json_object_new_boolean(value));
+}
+
+/* @text is valid UTF-8, or NULL. */
+static void put_text(json_object *object, const char *key, const char *text)
+{
+	if (!text || !json_object_set_string(json_object_object_get(object, key), text))
+		put(object, key, text ? json_object_new_string(text) : NULL);
+}
+
+static void put_foreign_text(json_object *object, const char *key, const char *text, size_t len)
+{
+	char *escaped __free = text ? text_escape(text, len) : NULL;
+
+	put_text(object, key, escaped);
+}
+
+static void put_hex(json_object *object, const char *key, u64 value)
+{
+	char text[sizeof("0xffffffffffffffff")] = "0x0";
+
+	if (value)
+		snprintf(text, sizeof(text), "%#" PRIx64, value);
+	put_text(object, key, text);
+}
+
+static json_object *child(json_object *object, const char *key)
+{
+	if (!json_object_object_get(object, key))
+		put(object, key, json_object_new_object());
+	return json_object_object_get(object, key);
+}
+
+static void put_field(json_object *object, enum field_id id, u64 value)
+{
+	if (fields[id].format == FORMAT_SIGNED)
+		put_int(object, fields[id].name, (s32)value);
+	else if (fields[id].width == 64 && fields[id].format != FORMAT_DECIMAL && id != FIELD_flags)
+		put_hex(object, fields[id].name, value);
+	else
+		put_unsigned(object, fields[id].name, value);
+}
+
+static const char *attr_text(struct json_writer *writer, struct view *view, const struct attr *attr)
+{
+	struct attr_texts *texts = view_texts(view, attr);
+	char *tail __free = NULL;
+
+	if (texts->json)
+		return texts->json;
+	writer->attr = writer->attr ?: json_object_new_object();
+	for_each_field(id) {
+		if (attr_has(attr, id) && (!field_is_reserved(id) || attr_get(attr, id)))
+			put_field(writer->attr, id, attr_get(attr, id));
+		else
+			json_object_object_del(writer->attr, fields[id].name);
+	}
+	json_object_object_del(writer->attr, "tail");
+	if (attr->tail_len) {
+		tail = value_of_tail(attr);
+		put_text(writer->attr, "tail", tail);
+	}
+	texts->json = xstrdup(json_object_to_json_string_ext(writer->attr, STYLE));
+	return texts->json;
+}
+
+static void put_attr(struct json_writer *writer, json_object *line, struct view *view, const struct attr *attr)
+{
+	if (attr)
+		json_object_set_serializer(child(line, "attr"), json_object_userdata_to_json_string,
+					   (void *)attr_text(writer, view, attr), NULL);
+	else
+		put(line, "attr", NULL);
+}
+
+static void put_rewrites(json_object *line, const struct call *call)
+{
+	json_object *rewritten = call->attr != call->kernel_attr ? json_object_new_object() : NULL;
+
+	for (size_t word = 0; rewritten && word < ATTR_WORDS; word++) {
+		if (call->attr->words[word] == call->kernel_attr->words[word])
+			continue;
+		for_each_field(id)
+			if (fields[id].word == word && attr_get(call->attr, id) != attr_get(call->kernel_attr, id) && attr_has(call->attr, id))
+				put_field(rewritten, id, attr_get(call->kernel_attr, id));
+	}
+	put(line, "rewritten", rewritten);
+}
+
+static void put_cause(json_object *line, const struct cause *cause)
+{
+	json_object *object = cause && cause->rule ? json_object_new_object() : NULL;
+
+	put(line, "cause", object);
+	if (!object)
+		return;
+	put_text(object, "rule", cause->rule);
+	put_bool(object, "certain", cause->certainty == CAUSE_CERTAIN);
+	put_foreign_text(object, "text", cause->text, SIZE_MAX);
+	child(object, "fix");
+	for (size_t i = 0; i < cause->fix.nr_changes; i++)
+		put_field(child(object, "fix"), cause->fix.changes[i].field, cause->fix.changes[i].value);
+	if (cause->fix.leaves_group)
+		put_int(child(object, "fix"), "group_fd", -1);
+	put_text(object, "advice", cause->advice);
+}
+
+static void put_caller(json_object *caller, struct view *view, const struct call *call)
+{
+	const struct perfattr_task *task = &call->raw.caller;
+
+	put_int(caller, "pid", task->pid);
+	put_int(caller, "tid", task->tid);
+	put_int(caller, "own_pid", task->own_pid);
+	put_int(caller, "uid", task->uid);
+	put_foreign_text(caller, "comm", task->comm, PERFATTR_COMM_LEN);
+	put_foreign_text(caller, "cgroup", view_cgroup_path(view, task->cgroup), SIZE_MAX);
+	put_bool(caller, "compat", call_has_flag(call, PERFATTR_CALL_COMPAT));
+}
+
+static void put_doubts(json_object *line, const struct call *call)
+{
+	static const struct named_value doubts[] = {
+		{ "truncated", PERFATTR_CALL_ATTR_TRUNCATED }, { "read-late", PERFATTR_CALL_ATTR_LATE },
+		{ "changed", PERFATTR_CALL_ATTR_CHANGED }, { "size-unknown", PERFATTR_CALL_SIZE_UNKNOWN },
+		{ "event-unseen", PERFATTR_CALL_EVENT_UNSEEN },
+	};
+	json_object *list = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(doubts); i++) {
+		if (!(call->raw.header.flags & doubts[i].value))
+			continue;
+		list = list ?: json_object_new_array();
+		json_object_array_add(list, json_object_new_string(doubts[i].name));
+	}
+	put(line, "doubts", list);
+}
+
+static void fill_call(struct json_writer *writer, json_object *line, struct view *view, const struct call *call)
+{
+	const struct perfattr_call *raw = &call->raw;
+	struct cause cause;
+
+	put_caller(child(line, "caller"), view, call);
+	put_text(line, "name", view_name(view, call));
+	put_attr(writer, line, view, call->attr);
+	put_int(line, "pid", raw->pid);
+	put_int(line, "cpu", raw->cpu);
+	put_int(line, "group_fd", raw->group_fd);
+	put_unsigned(line, "flags", raw->flags);
+	put_text(line, "target", target_names[raw->target]);
+	put_int(line, "fd", call_has_flag(call, PERFATTR_CALL_NO_DESCRIPTOR) ? -1 : MAX(raw->result, -1));
+	put_text(line, "errno", call_refused(call) ? errno_name(call_errno(call)) : NULL);
+	put_id(line, "id", raw->id);
+	put_id(line, "leader", call_is_grouped(call) ? raw->group_id : 0);
+	put_foreign_text(line, "pmu", capture_pmu_name(view->capture, call), SIZE_MAX);
+	if (call_has_flag(call, PERFATTR_CALL_HW_CONFIG))
+		put_hex(line, "hw_config", raw->hw_config);
+	else
+		put(line, "hw_config", NULL);
+	put_rewrites(line, call);
+	put_doubts(line, call);
+	if (call_refused(call))
+		find_cause(view->capture, call, &cause);
+	put_cause(line, call_refused(call) ? &cause : NULL);
+}
+
+static void fill_release(json_object *line, const struct perfattr_release *release)
+{
+	put_unsigned(line, "id", release->id);
+	put_unsigned(line, "count", release->count);
+	put_unsigned(line, "time_enabled", release->time_enabled);
+	put_unsigned(line, "time_running", release->time_running);
+	put_bool(line, "final", !(release->header.flags & (PERFATTR_STATE_ACTIVE | PERFATTR_STATE_CHILDREN)));
+}
+
+static void fill_operation(json_object *line, struct view *view, const struct call *call)
+{
+	const struct perfattr_operation *raw = &call->operations->raw;
+	struct cause cause;
+
+	put_unsigned(line, "id", raw->id);
+	put_int(line, "pid", raw->pid);
+	if (request_name(raw->request))
+		put_text(line, "request", request_name(raw->request));
+	else
+		put_hex(line, "request", raw->request);
+	put_unsigned(line, "argument", raw->argument);
+	put_foreign_text(line, "text", call->operations->text, SIZE_MAX);
+	put_text(line, "errno", raw->result < 0 ? errno_name(-raw->result) : NULL);
+	find_operation_cause(view->capture, call, raw, &cause);
+	put_cause(line, raw->result < 0 ? &cause : NULL);
+}
+
+static void fill_lost(json_object *line, const struct perfattr_lost *lost)
+{
+	put_unsigned(line, "calls", lost->calls);
+	put_unsigned(line, "others", lost->others);
+	put_unsigned(line, "probe_misses", lost->probe_misses);
+	put_bool(line, "disarmed", lost->header.flags & PERFATTR_LOST_DISARMED);
+}
+
+static void fill_end(json_object *line, const struct record_end *end)
+{
+	put(line, "status", NULL);
+	put(line, "signal", NULL);
+	if (end->header.flags & END_HAS_STATUS && WIFSIGNALED(end->wait_status))
+		put_int(line, "signal", WTERMSIG(end->wait_status));
+	else if (end->header.flags & END_HAS_STATUS)
+		put_int(line, "status", WEXITSTATUS(end->wait_status));
+	put_bool(line, "seccomp", end->header.flags & END_SECCOMP);
+}
+
+static json_object *begin(json_object **line, const char *kind, u64 time)
+{
+	*line = *line ?: json_object_new_object();
+	put_text(*line, "kind", kind);
+	put_unsigned(*line, "time", time);
+	return *line;
+}
+
+static void print_object(FILE *out, json_object *line)
+{
+	size_t len;
+	const char *text = json_object_to_json_string_length(line, STYLE, &len);
+
+	fwrite(must((void *)text), 1, len, out);
+	fputc('\n', out);
+}
+
+void json_print_record(struct json_writer *writer, FILE *out, struct view *view,
+		       const struct perfattr_header *record, const struct call *call)
+{
+	json_object *once = NULL, **line = &once;
+
+	if (record->kind == PERFATTR_CALL || record->kind == PERFATTR_HOLDER) {
+		line = &writer->call;
+		fill_call(writer, begin(line, record->kind == PERFATTR_CALL ? "call" : "holder", record->time), view, call);
+	} else if (record->kind == PERFATTR_RELEASE && call) {
+		line = &writer->release;
+		fill_release(begin(line, "release", record->time), call->release);
+	} else if (record->kind == PERFATTR_OPERATION && call) {
+		line = &writer->operation;
+		fill_operation(begin(line, "operation", record->time), view, call);
+	} else if (record->kind == PERFATTR_LOST) {
+		fill_lost(begin(line, "lost", record->time), (const void *)record);
+	} else if (record->kind == RECORD_END) {
+		fill_end(begin(line, "end", record->time), (const void *)record);
+	}
+	if (*line)
+		print_object(out, *line);
+	json_object_put(once);
+}
+
+void json_print_error(FILE *out, const char *message)
+{
+	json_object *line = NULL;
+
+	put_foreign_text(begin(&line, "error", now_ns()), "text", message, SIZE_MAX);
+	print_object(out, line);
+	json_object_put(line);
+}
+
+void json_writer_free(struct json_writer *writer)
+{
+	json_object_put(writer->call);
+	json_object_put(writer->attr);
+	json_object_put(writer->release);
+	json_object_put(writer->operation);
+}

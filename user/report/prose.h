@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The sentences that show, trace and holders have in common. */
+#ifndef REPORT_PROSE_H
+#define REPORT_PROSE_H
+
+#include "diagnose/cause.h"
+#include "diagnose/story.h"
+#include "report/describe.h"
+
+/* "perf[123]", or "java[4567, 1 inside]" in a container. */
+void print_caller(FILE *out, const struct perfattr_task *caller);
+/* "12.3 ms" */
+void print_duration(FILE *out, u64 ns);
+/* Each with ", " before it: unusual flags, and doubts about what was read. */
+void print_oddities(FILE *out, const struct call *call);
+/* "mmap", "SET_FILTER", ...; NULL for an unknown ioctl. */
+const char *request_name(u32 request);
+/* "count 12, ran 40% of 3.0 ms", "opened, never scheduled" */
+void print_final_count(FILE *out, const struct perfattr_release *sum);
+
+/* Whole lines, wrapped. */
+void print_cause(FILE *out, const char *indent, const struct cause *cause, const struct call *call);
+void print_refusal(FILE *out, const char *indent, struct view *view, const struct call *call);
+void print_notes(FILE *out, const char *indent, struct view *view, u8 notes, const struct call *call);
+/* "mmap of 8196 KiB: EPERM", with no newline. */
+void print_operation(FILE *out, const struct operation *operation);
+void print_operation_cause(FILE *out, const char *indent, struct view *view, const struct call *call,
+			   const struct operation *operation);
+/* Why there may be no calls, or what a command that failed last failed at. May print nothing. */
+void print_epilogue(FILE *out, struct view *view, const struct story *story, u64 nr_calls);
+
+#endif /* REPORT_PROSE_H */

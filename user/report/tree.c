@@ -1,0 +1,339 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+
+#include "attr/value.h"
+#include "report/prose.h"
+#include "report/tree.h"
+#include "util/color.h"
+#include "util/text.h"
+
+#define MAX_TRIES_SHOWN 24
+#define MAX_OPERATIONS_SHOWN 6
+
+struct printer {
+	FILE *out;
+	struct view *view;
+	const struct filter *filter;
+	struct story story;
+	/* By an event's number: the same call, refused on other CPUs; and whether it is such a one. */
+	const struct event **exceptions;
+	bool *is_exception;
+};
+
+/* What comes before an event's first line, and before its others. */
+struct margin {
+	const char *first;
+	const char *rest;
+};
+
+static size_t nr_all_calls(const struct event *event)
+{
+	return (size_t)event->nr_calls * event->repeats;
+}
+
+static const struct episode *episode_of(const struct printer *printer, const struct call *call)
+{
+	return &printer->story.episodes[call->index];
+}
+
+static bool passes(const struct printer *printer, const struct call *call)
+{
+	return filter_passes(printer->filter, printer->view->capture, call);
+}
+
+/* A refusal that was retried is told with the call that ended its chain. */
+static bool is_told_later(const struct printer *printer, const struct event *event)
+{
+	for (size_t i = 0; i < nr_all_calls(event); i++) {
+		const struct call *next = episode_of(printer, event->calls[i])->retried_as;
+
+		if (!next || next->is_probe || !passes(printer, next))
+			return false;
+	}
+	return true;
+}
+
+static void print_try(struct printer *printer, const char *indent, size_t number, const struct call *call)
+{
+	const struct call *before = episode_of(printer, call)->retry_of;
+	FILE *line = view_begin(printer->view);
+
+	fprintf(line, "try %zu: ", number);
+	if (before) {
+		describe_changes(line, printer->view, before->attr, call->attr);
+		if (before->leader != call->leader)
+			fputs(before->attr == call->attr ? "outside the group" : ", outside the group", line);
+		else if (before->attr == call->attr)
+			value_print_change(line, FIELD_flags, before->raw.flags, call->raw.flags);
+	} else {
+		describe_name(line, printer->view, call);
+		if (call_get(call, FIELD_precise_ip))
+			fprintf(line, " with precise_ip %" PRIu64, call_get(call, FIELD_precise_ip));
+	}
+	fprintf(line, ": %s", call_refused(call) ? errno_name(call_errno(call)) : "ok");
+	put_wrapped(printer->out, indent, view_end(printer->view));
+}
+
+static void print_chain(struct printer *printer, const char *indent, const struct call *last)
+{
+	const struct call *first = last, *last_refused = episode_of(printer, last)->retry_of;
+	size_t nr = 1, number = 1;
+	FILE *line;
+
+	if (!last_refused)
+		return;
+	for (; episode_of(printer, first)->retry_of; nr++)
+		first = episode_of(printer, first)->retry_of;
+	for (const struct call *call = first; number <= nr; call = episode_of(printer, call)->retried_as, number++)
+		if (number < MAX_TRIES_SHOWN || number == nr)
+			print_try(printer, indent, number, call);
+	if (call_refused(last))
+		return;
+
+	print_refusal(printer->out, indent, printer->view, last_refused);
+	if (call_get(first, FIELD_type) == call_get(last, FIELD_type))
+		return;
+	line = view_begin(printer->view);
+	fputs("recovered: the caller now samples a clock in place of ", line);
+	describe_name(line, printer->view, first);
+	put_wrapped(printer->out, indent, view_end(printer->view));
+}
+
+static void print_lifetime(struct printer *printer, const char *indent, const struct event *event)
+{
+	struct perfattr_release sum = {};
+	u64 longest = 0;
+
+	fputs(indent, printer->out);
+	for (size_t i = 0; i < nr_all_calls(event); i++) {
+		const struct call *call = event->calls[i];
+
+		if (!call->release) {
+			fputs(call->raw.id ? "still open at the end\n" : "closed at once\n", printer->out);
+			return;
+		}
+		longest = MAX(longest, call->release->header.time - call->raw.header.time);
+		sum.header.flags |= call->release->header.flags;
+		sum.count += call->release->count;
+		sum.time_running += call->release->time_running;
+		/* A task's events on each CPU are all enabled for the same time. */
+		if (call->raw.cpu == -1 || call->raw.target == PERFATTR_TARGET_ALL || !i || call->raw.cpu <= event->calls[i - 1]->raw.cpu)
+			sum.time_enabled += call->release->time_enabled;
+	}
+	fputs("open for ", printer->out);
+	print_duration(printer->out, longest);
+	fputs("; ", printer->out);
+	print_final_count(printer->out, &sum);
+	fputc('\n', printer->out);
+}
+
+static bool is_worth_telling(const struct operation *operation)
+{
+	const u32 request = operation->raw.request;
+
+	return operation->raw.result < 0 || request == PERF_EVENT_IOC_PERIOD || request == PERF_EVENT_IOC_SET_FILTER ||
+	       request == PERF_EVENT_IOC_SET_BPF || request == PERF_EVENT_IOC_MODIFY_ATTRIBUTES;
+}
+
+/* The latest few, each once, however many CPUs it was done on. */
+static void print_operations(struct printer *printer, const char *indent, const struct event *event)
+{
+	const struct operation *shown[MAX_OPERATIONS_SHOWN];
+	size_t nr = 0;
+
+	for (size_t i = 0; i < nr_all_calls(event); i++) {
+		for (const struct operation *done = event->calls[i]->operations; done && nr < ARRAY_SIZE(shown); done = done->next) {
+			bool is_new = is_worth_telling(done);
+
+			for (size_t j = 0; j < nr && is_new; j++)
+				is_new = shown[j]->raw.request != done->raw.request || shown[j]->raw.result != done->raw.result ||
+					 shown[j]->raw.argument != done->raw.argument || !streq(shown[j]->text ?: "", done->text ?: "");
+			if (is_new)
+				shown[nr++] = done;
+		}
+	}
+	while (nr--) {
+		print_operation(view_begin(printer->view), shown[nr]);
+		put_wrapped(printer->out, indent, view_end(printer->view));
+		if (shown[nr]->raw.result < 0)
+			print_operation_cause(printer->out, indent, printer->view, event_call(event), shown[nr]);
+	}
+}
+
+static void print_exception(FILE *out, const struct event *event)
+{
+	struct cpulist cpus = {};
+
+	for (u32 i = 0; i < event->nr_calls; i++)
+		cpulist_add(&cpus, event->calls[i]->raw.cpu);
+	fprintf(out, " ok; %s on ", errno_name(call_errno(event_call(event))));
+	cpulist_print(out, &cpus);
+	if (call_has_flag(event_call(event), PERFATTR_CALL_CPU_OFFLINE))
+		fputs(cpulist_count(&cpus) == 1 ? ", which is offline" : ", which are offline", out);
+}
+
+static void print_heading(struct printer *printer, const struct margin *margin, const struct event *event)
+{
+	const struct call *call = event_call(event);
+	FILE *out = printer->out;
+
+	fputs(margin->first, out);
+	fputs(color(call_refused(call) ? COLOR_RED : COLOR_BOLD), out);
+	fputs(view_name(printer->view, call), out);
+	fputs(color(COLOR_RESET), out);
+	fputs(": ", out);
+	describe_target(out, printer->view, call);
+	if (event->nr_targets > 1)
+		fprintf(out, " (%u threads)", event->nr_targets);
+	fputs(", ", out);
+	describe_cpus(out, event);
+	if (printer->exceptions[event->number])
+		print_exception(out, printer->exceptions[event->number]);
+	if (event->repeats > 1)
+		fprintf(out, ", %u times", event->repeats);
+	if (event_is_stray(event))
+		fprintf(out, ", group_fd %d", call->raw.group_fd);
+	print_oddities(out, call);
+	if (call_refused(call))
+		fprintf(out, ": %s%s", errno_name(call_errno(call)), episode_of(printer, call)->recovered ? " (recovered)" : "");
+	fputc('\n', out);
+}
+
+static void print_answer(struct printer *printer, const char *indent, const struct call *call)
+{
+	FILE *line;
+
+	if (!call_has_flag(call, PERFATTR_CALL_HW_CONFIG))
+		return;
+	line = view_begin(printer->view);
+	put_foreign(line, capture_pmu_name(printer->view->capture, call) ?: "the PMU");
+	fprintf(line, " programmed %#" PRIx64, (u64)call->raw.hw_config);
+	put_wrapped(printer->out, indent, view_end(printer->view));
+}
+
+static void print_event(struct printer *printer, const struct margin *margin, const struct event *event)
+{
+	const struct event *exception = printer->exceptions[event->number];
+	const struct call *call = event_call(event);
+	u8 notes = 0;
+
+	print_heading(printer, margin, event);
+	put_wrapped(printer->out, margin->rest, view_fields(printer->view, call));
+	print_chain(printer, margin->rest, call);
+	if (call_refused(call)) {
+		print_refusal(printer->out, margin->rest, printer->view, call);
+		return;
+	}
+	if (exception && !call_has_flag(event_call(exception), PERFATTR_CALL_CPU_OFFLINE))
+		print_refusal(printer->out, margin->rest, printer->view, event_call(exception));
+	print_answer(printer, margin->rest, call);
+	print_operations(printer, margin->rest, event);
+	print_lifetime(printer, margin->rest, event);
+	for (size_t i = 0; i < nr_all_calls(event); i++)
+		notes |= episode_of(printer, event->calls[i])->notes;
+	print_notes(printer->out, margin->rest, printer->view, notes, call);
+}
+
+static bool shares_cpu(const struct event *event, s32 cpu)
+{
+	for (u32 i = 0; i < event->nr_calls; i++)
+		if (event->calls[i]->raw.cpu == cpu)
+			return true;
+	return false;
+}
+
+/* Finds the loops over CPUs in which some CPUs were refused. */
+static void find_exceptions(struct printer *printer, const struct event_list *events)
+{
+	struct map refused __cleanup(map_free) = {};
+
+	vec_for_each(event, events)
+		if (call_refused(event_call(event)) && event_call(event)->attr && event_call(event)->raw.cpu >= 0 && event->repeats == 1 &&
+		    !map_find(&refused, event_call(event)->attr->hash, NULL, NULL))
+			map_add(&refused, event_call(event)->attr->hash, event);
+	vec_for_each(event, events) {
+		const struct call *call = event_call(event);
+		const struct event *other = call->attr && !call_refused(call) ? map_find(&refused, call->attr->hash, NULL, NULL) : NULL;
+
+		if (!other || printer->is_exception[other->number] || call->raw.cpu < 0 || call->raw.target != event_call(other)->raw.target ||
+		    call->raw.target_id != event_call(other)->raw.target_id || shares_cpu(event, event_call(other)->raw.cpu) || !passes(printer, call))
+			continue;
+		printer->exceptions[event->number] = other;
+		printer->is_exception[other->number] = true;
+	}
+}
+
+static bool is_shown(const struct printer *printer, const struct event *event)
+{
+	return !printer->is_exception[event->number] && !is_told_later(printer, event);
+}
+
+static void print_process(struct printer *printer, const call_vec *calls, bool drop_probes)
+{
+	static const struct margin lone = { "  ", "      " }, leader = { "  ", "  |   " };
+	static const struct margin middle = { "  +- ", "  |      " }, last = { "  `- ", "         " };
+	struct topology topology __cleanup(topology_free);
+
+	topology_build(&topology, calls, drop_probes);
+	printer->exceptions = arena_array(&topology.arena, const struct event *, topology.nr_events);
+	printer->is_exception = arena_array(&topology.arena, bool, topology.nr_events);
+	find_exceptions(printer, &topology.roots);
+
+	print_caller(printer->out, &calls->at[0]->raw.caller);
+	fprintf(printer->out, ", uid %u\n", calls->at[0]->raw.caller.uid);
+	vec_for_each(root, &topology.roots) {
+		if (!is_shown(printer, root))
+			continue;
+		print_event(printer, root->members.nr ? &leader : &lone, root);
+		vec_for_each(member, &root->members)
+			if (passes(printer, event_call(member)) && is_shown(printer, member))
+				print_event(printer, member == vec_last(&root->members) ? &last : &middle, member);
+	}
+}
+
+static bool is_wanted(const struct printer *printer, const struct call *call, bool drop_probes)
+{
+	if (drop_probes && call->is_probe)
+		return false;
+	/* A member comes with its leader. */
+	if (call->leader && !call_is_grouped(call->leader) && !(drop_probes && call->leader->is_probe))
+		return false;
+	for_each_member(member, call)
+		if (passes(printer, member))
+			return true;
+	return passes(printer, call);
+}
+
+void print_trees(FILE *out, struct view *view, const struct filter *filter, bool drop_probes)
+{
+	struct printer printer = { .out = out, .view = view, .filter = filter };
+	struct arena arena __cleanup(arena_free) = {};
+	struct map by_pid __cleanup(map_free) = {};
+	VEC(call_vec *) processes = {};
+	size_t nr_probes = 0;
+
+	story_build(&printer.story, view->capture);
+	vec_for_each(call, &view->capture->calls) {
+		const u64 pid = (u64)(*call)->raw.caller.own_pid << 32 | (*call)->raw.caller.pid;
+		call_vec *calls = map_find(&by_pid, pid, NULL, NULL);
+
+		nr_probes += drop_probes && (*call)->is_probe;
+		if (!is_wanted(&printer, *call, drop_probes))
+			continue;
+		if (!calls) {
+			calls = arena_alloc(&arena, sizeof(*calls));
+			map_add(&by_pid, pid, calls);
+			vec_push(&processes, calls);
+		}
+		vec_push(calls, *call);
+	}
+	vec_for_each(calls, &processes) {
+		print_process(&printer, *calls, drop_probes);
+		vec_free(*calls);
+	}
+	if (nr_probes)
+		fprintf(out, "%zu feature probe%s set aside; --probes keep shows them.\n", nr_probes, plural(nr_probes));
+	print_epilogue(out, view, &printer.story, view->capture->calls.nr);
+	story_free(&printer.story);
+	vec_free(&processes);
+}

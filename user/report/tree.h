@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A whole capture as text: each process, with its groups. */
+#ifndef REPORT_TREE_H
+#define REPORT_TREE_H
+
+#include "capture/filter.h"
+#include "report/describe.h"
+
+/* The capture's probes have been marked. */
+void print_trees(FILE *out, struct view *view, const struct filter *filter, bool drop_probes);
+
+#endif /* REPORT_TREE_H */
