@@ -5,7 +5,7 @@
 #include "topology/probes.h"
 
 struct judge_options judging;
-bool as_json;
+bool as_json, reaches_out;
 const char *probes_option;
 static const char *filter_pid;
 static struct filter chosen_filter;
@@ -56,6 +56,11 @@ enum status report_error_to(FILE *out)
 	return report_error();
 }
 
+const struct cmd_option reach_options[] = {
+	{ "all", 0, NULL, "also probes, CPU-wide breakpoints and sigtrap", .flag = &reaches_out },
+	{},
+};
+
 const struct cmd_option probes_options[] = {
 	{ "probes", 0, "keep|drop", "feature probes (default: drop perf's)", .text = &probes_option },
 	{},
@@ -81,4 +86,11 @@ int load_capture(struct capture *capture, const char *path, bool *drop_probes)
 	*drop_probes = *drop_probes && capture->calls.nr;
 	mark_probes(capture);
 	return 0;
+}
+
+int load_whole(struct capture *capture, const char *path, bool *drop_probes)
+{
+	if (load_capture(capture, path, drop_probes))
+		return -1;
+	return capture_check_whole(capture) ? fail("%s: %s", path, last_error()) : 0;
 }

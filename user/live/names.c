@@ -104,6 +104,18 @@ static char *tracepoint_name(struct namer *namer, u64 id)
 	return name ? xstrdup(name) : NULL;
 }
 
+u64 tracepoint_id(const char *name)
+{
+	const int tracefs __close = mount_open("tracefs");
+	DIR *events __cleanup(closedir_at) = tracefs < 0 ? NULL : open_folder(tracefs, "events");
+	char *path __free = xstrdup(name);
+
+	if (!events || !strchr(path, ':') || strpbrk(path, "/."))
+		return 0;
+	*strchr(path, ':') = '/';
+	return read_tracepoint_id(events, path);
+}
+
 static bool first_sight(struct map *seen, u64 id)
 {
 	if (map_find(seen, id, NULL, NULL))

@@ -19,6 +19,8 @@ struct namer {
 
 /* Appends a fact for each name that @call is the first to need. */
 void namer_note(struct namer *namer, const struct perfattr_call *call, record_buffer *facts);
+/* The id of "SYSTEM:NAME" on this kernel; 0 if it has none. */
+u64 tracepoint_id(const char *name);
 void namer_free(struct namer *namer);
 
 #endif /* LIVE_NAMES_H */

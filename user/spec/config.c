@@ -20,12 +20,12 @@ const char *kernel_version_parse(const char *text, struct kernel_version *versio
 	return end;
 }
 
-static int parse_ret(struct config *config, const struct ini_key *key)
+static int parse_statuses(const struct ini_key *key, bool *statuses)
 {
 	strvec pieces __cleanup(strvec_free) = {};
 	u64 low, high;
 
-	config->allowed_status[0] = false;
+	statuses[0] = false;
 	text_split(&pieces, key->value, "|");
 	vec_for_each(piece, &pieces) {
 		if (range_parse(streq(*piece, "*") ? "0.." : *piece, &low, &high))
@@ -33,9 +33,19 @@ static int parse_ret(struct config *config, const struct ini_key *key)
 		if (low >= NR_EXIT_STATUSES)
 			return fail_at(key->origin, "an exit status is 0 to 255, not %s", *piece);
 		for (; low <= high && low < NR_EXIT_STATUSES; low++)
-			config->allowed_status[low] = true;
+			statuses[low] = true;
 	}
 	return 0;
+}
+
+static int parse_ret(struct config *config, const struct ini_key *key)
+{
+	return parse_statuses(key, config->allowed_status);
+}
+
+static int parse_skip_ret(struct config *config, const struct ini_key *key)
+{
+	return parse_statuses(key, config->skipping_status);
 }
 
 static int parse_test_ret(struct config *config, const struct ini_key *key)
@@ -154,6 +164,7 @@ static const struct config_key {
 	{ KEPT(cpuid), .is_own = true },
 	{ KEPT(user), .is_own = true },
 	{ "test_ret", NOT_KEPT, .parse = parse_test_ret },
+	{ "skip_ret", NOT_KEPT, .is_own = true, .parse = parse_skip_ret },
 	{ "requires", NOT_KEPT, .parse = parse_requires },
 	{ "timeout", NOT_KEPT, .is_own = true, .parse = parse_timeout },
 	{ "sysctl", NOT_KEPT, .is_own = true, .parse = parse_sysctl },

@@ -21,6 +21,7 @@ struct config {
 	const char *ret; /* as written */
 	bool allowed_status[NR_EXIT_STATUSES];
 	bool test_ret;
+	bool skipping_status[NR_EXIT_STATUSES]; /* the command says that the spec does not apply */
 
 	const char *arch;
 	const char *auxv;

@@ -67,6 +67,11 @@ bool ended_well(const struct config *config, struct view *view, struct result *r
 	}
 	if (config->allowed_status[status])
 		return true;
+	if (config->skipping_status[status]) {
+		result_free(result);
+		result_set(result, OUTCOME_SKIP, "the command says that it does not apply (status %d)", status);
+		return false;
+	}
 
 	refusal = describe_last_refusal(view);
 	result_set(result, config->command && !config->test_ret ? OUTCOME_SKIP : OUTCOME_FAIL,

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/mman.h>
+
+#include "capture/file.h"
+#include "cmd/options.h"
+#include "driver/reproducer.h"
+#include "driver/review.h"
+#include "live/module.h"
+#include "live/session.h"
+
+static const char *output;
+static bool enables, as_c;
+
+static const struct cmd_option options[] = {
+	{ "output", 'o', "FILE", "save the replay's own capture", .text = &output },
+	{ "enable", 0, NULL, "also run each group under a short workload", .flag = &enables },
+	{ "c", 0, NULL, "print a C reproducer, and run nothing", .flag = &as_c },
+	{},
+};
+
+struct recording {
+	struct capture capture;
+	struct capture_writer writer;
+};
+
+static int keep_and_save(void *context, const void *records, size_t len)
+{
+	struct recording *recording = context;
+
+	capture_sink(&recording->capture, records, len);
+	return output ? capture_writer_sink(&recording->writer, records, len) : 0;
+}
+
+static int perform(struct replay *replay, struct recording *recording)
+{
+	const struct child child = { .function = replay_perform, .argument = replay };
+	struct session session = { .child = &child, .machine = replay->here, .sink = keep_and_save, .context = recording };
+	int error;
+
+	if (output && capture_writer_open(&recording->writer, output))
+		return -1;
+	error = session_run(&session);
+	module_release();
+	if (output)
+		error |= capture_writer_close(&recording->writer);
+	if (session.signal)
+		signals_die(session.signal);
+	if (!error && (session.signal || session.end.wait_status))
+		return fail("the replay was cut short");
+	return error ?: capture_check_whole(&recording->capture);
+}
+
+static enum status replay_and_review(struct view *view)
+{
+	const size_t fates_size = (view->capture->calls.nr + 1) * sizeof(struct fate);
+	struct machine here __cleanup(machine_free) = {};
+	struct recording recording = {};
+	struct view new_view __cleanup(view_free) = view_of(&recording.capture);
+	struct replay replay = { view->capture, &here, reaches_out, enables,
+				 mmap(NULL, fates_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) };
+	enum status status;
+
+	if (replay.fates == MAP_FAILED)
+		out_of_memory();
+	if (machine_snapshot(&here, NULL) || perform(&replay, &recording))
+		status = report_error();
+	else
+		status = replay_review(stdout, &replay, view, &new_view);
+	capture_free(&recording.capture);
+	munmap(replay.fates, fates_size);
+	return status;
+}
+
+static int replay(int argc __maybe_unused, char **argv)
+{
+	struct capture capture __cleanup(capture_free) = {};
+	struct view view __cleanup(view_free) = view_of(&capture);
+	bool is_by_perf;
+
+	if (load_whole(&capture, argv[0], &is_by_perf))
+		return report_error();
+	if (!as_c)
+		return replay_and_review(&view);
+	if (output || enables)
+		return fail_now("--c only prints a program, so it goes with neither -o nor --enable");
+	print_reproducer(stdout, &view, reaches_out);
+	return STATUS_PASS;
+}
+
+const struct cmd cmd_replay = {
+	.name = "replay",
+	.usage = "CAPTURE",
+	.summary = "Make the same calls on this kernel, and say what it answers otherwise",
+	.example = "sudo perfattr replay --enable before.data",
+	.options = { options, reach_options, naming_options },
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = replay,
+};
