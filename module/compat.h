@@ -22,6 +22,10 @@
 #error "perfattr supports x86-64 and arm64"
 #endif
 
+/* What a write to kprobes/enabled calls: with the text, or in later kernels with its value. */
+#define KPROBES_SWITCH_SYMBOL "write_enabled_file_bool"
+#define KPROBES_SETTER_SYMBOL "kprobes_enabled_set"
+
 /* Later kernels refuse to switch ftrace off. */
 #if defined(CONFIG_KPROBES_ON_FTRACE) && LINUX_VERSION_CODE < KERNEL_VERSION(7, 3, 0)
 #define FTRACE_SWITCH_SYMBOL "ftrace_enable_sysctl"

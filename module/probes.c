@@ -40,6 +40,13 @@ static int kprobes_switch_enter(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
+static int kprobes_setter_enter(struct kprobe *probe, struct pt_regs *regs)
+{
+	if (!regs_get_kernel_argument(regs, 1))
+		atomic_inc(&times_switched_off);
+	return 0;
+}
+
 static int __maybe_unused ftrace_switch_enter(struct kprobe *probe, struct pt_regs *regs)
 {
 	const char *text = (const char *)regs_get_kernel_argument(regs, 2);
@@ -70,17 +77,20 @@ static const struct kretprobe fresh_return_probes[] = {
 static const struct kprobe fresh_entry_probes[] = {
 	{ .symbol_name = "perf_release", .pre_handler = release_enter },
 	{ .addr = (kprobe_opcode_t *)perfattr_canary, .pre_handler = canary_enter },
-	{ .symbol_name = "write_enabled_file_bool", .pre_handler = kprobes_switch_enter },
+	/* Each of these is on some kernels only. */
+	{ .symbol_name = KPROBES_SWITCH_SYMBOL, .pre_handler = kprobes_switch_enter },
+	{ .symbol_name = KPROBES_SETTER_SYMBOL, .pre_handler = kprobes_setter_enter },
 #ifdef FTRACE_SWITCH_SYMBOL
 	{ .symbol_name = FTRACE_SWITCH_SYMBOL, .pre_handler = ftrace_switch_enter },
 #endif
 };
 
 #define NR_RETURN_PROBES ARRAY_SIZE(fresh_return_probes)
+#define NR_VITAL_ENTRY_PROBES 2
 #define NR_ENTRY_PROBES ARRAY_SIZE(fresh_entry_probes)
 
 static DEFINE_MUTEX(arming_lock); /* for all below */
-static unsigned int nr_users;
+static unsigned int nr_users, nr_entry_probes;
 static struct kretprobe return_probes[NR_RETURN_PROBES], *return_list[NR_RETURN_PROBES];
 static struct kprobe entry_probes[NR_ENTRY_PROBES], *entry_list[NR_ENTRY_PROBES];
 
@@ -97,16 +107,20 @@ static int arm(void)
 		return_list[i] = &return_probes[i];
 	}
 
-	error = register_kprobes(entry_list, NR_ENTRY_PROBES);
+	error = register_kprobes(entry_list, NR_VITAL_ENTRY_PROBES);
 	if (error)
 		goto err;
+	nr_entry_probes = NR_VITAL_ENTRY_PROBES;
+	for (size_t i = NR_VITAL_ENTRY_PROBES; i < NR_ENTRY_PROBES; i++)
+		if (!register_kprobe(&entry_probes[i]))
+			entry_list[nr_entry_probes++] = &entry_probes[i];
 	error = register_kretprobes(return_list, NR_RETURN_PROBES);
 	if (error)
 		goto err_entry_probes;
 	return 0;
 
 err_entry_probes:
-	unregister_kprobes(entry_list, NR_ENTRY_PROBES);
+	unregister_kprobes(entry_list, nr_entry_probes);
 err:
 	pr_err("cannot place the probes: %pe\n", ERR_PTR(error));
 	/* To a reader, ENOENT would mean that the module is not loaded. */
@@ -130,7 +144,7 @@ void probes_put(void)
 	mutex_lock(&arming_lock);
 	if (!--nr_users) {
 		unregister_kretprobes(return_list, NR_RETURN_PROBES);
-		unregister_kprobes(entry_list, NR_ENTRY_PROBES);
+		unregister_kprobes(entry_list, nr_entry_probes);
 	}
 	mutex_unlock(&arming_lock);
 }

@@ -110,3 +110,21 @@ int capture_writer_close(struct capture_writer *writer)
 	free(writer->temporary);
 	return close(writer->fd) ? fail("cannot write %s: %m", writer->path) : 0;
 }
+
+int recording_start(struct recording *recording)
+{
+	return recording->path ? capture_writer_open(&recording->writer, recording->path) : 0;
+}
+
+int recording_sink(void *context, const void *records, size_t len)
+{
+	struct recording *recording = context;
+
+	capture_sink(&recording->capture, records, len);
+	return recording->path ? capture_writer_sink(&recording->writer, records, len) : 0;
+}
+
+int recording_stop(struct recording *recording)
+{
+	return recording->path ? capture_writer_close(&recording->writer) : 0;
+}

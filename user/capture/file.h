@@ -24,4 +24,17 @@ int capture_writer_open(struct capture_writer *writer, const char *path);
 int capture_writer_sink(void *writer, const void *records, size_t len);
 int capture_writer_close(struct capture_writer *writer);
 
+/* A capture in memory, which is saved as well if it has a path. Set that, and zero the rest. */
+struct recording {
+	const char *path;
+	struct capture capture;
+	struct capture_writer writer;
+};
+
+int recording_start(struct recording *recording);
+/* A record_sink_fn for a struct recording. */
+int recording_sink(void *recording, const void *records, size_t len);
+/* The capture stays in memory. */
+int recording_stop(struct recording *recording);
+
 #endif /* CAPTURE_FILE_H */

@@ -18,31 +18,17 @@ static const struct cmd_option options[] = {
 	{},
 };
 
-struct recording {
-	struct capture capture;
-	struct capture_writer writer;
-};
-
-static int keep_and_save(void *context, const void *records, size_t len)
-{
-	struct recording *recording = context;
-
-	capture_sink(&recording->capture, records, len);
-	return output ? capture_writer_sink(&recording->writer, records, len) : 0;
-}
-
 static int perform(struct replay *replay, struct recording *recording)
 {
 	const struct child child = { .function = replay_perform, .argument = replay };
-	struct session session = { .child = &child, .machine = replay->here, .sink = keep_and_save, .context = recording };
+	struct session session = { .child = &child, .machine = replay->here, .sink = recording_sink, .context = recording };
 	int error;
 
-	if (output && capture_writer_open(&recording->writer, output))
+	if (recording_start(recording))
 		return -1;
 	error = session_run(&session);
 	module_release();
-	if (output)
-		error |= capture_writer_close(&recording->writer);
+	error |= recording_stop(recording);
 	if (session.signal)
 		signals_die(session.signal);
 	if (!error && (session.signal || session.end.wait_status))
@@ -54,7 +40,7 @@ static enum status replay_and_review(struct view *view)
 {
 	const size_t fates_size = (view->capture->calls.nr + 1) * sizeof(struct fate);
 	struct machine here __cleanup(machine_free) = {};
-	struct recording recording = {};
+	struct recording recording = { .path = output };
 	struct view new_view __cleanup(view_free) = view_of(&recording.capture);
 	struct replay replay = { view->capture, &here, reaches_out, enables,
 				 mmap(NULL, fates_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) };

@@ -10,7 +10,7 @@
 /* With the reader that keeps the probes armed, that is as many as the module allows by default. */
 #define MAX_JOBS 31
 
-static const char *jobs = "1", *perf = "perf", *junit_path, *expect_path, *save_expect_path;
+static const char *jobs = "1", *perf = "perf", *junit_path, *expect_path, *save_expect_path, *captures;
 
 static const struct cmd_option options[] = {
 	{ "jobs", 'j', "N", "run N specs side by side", .text = &jobs },
@@ -18,6 +18,7 @@ static const struct cmd_option options[] = {
 	{ "junit", 0, "FILE", "also write a JUnit report", .text = &junit_path },
 	{ "expect", 0, "FILE", "known results: any change fails", .text = &expect_path },
 	{ "save-expect", 0, "FILE", "write the results for --expect", .text = &save_expect_path },
+	{ "captures", 0, "DIR", "save each capture as DIR/SPEC.data", .text = &captures },
 	{},
 };
 
@@ -61,7 +62,7 @@ static int prepare(struct run *run, struct run_options *chosen, char **operands)
 	run->perf = strchr(perf, '/') ? realpath(perf, NULL) : xstrdup(perf);
 	if (!run->perf)
 		return fail("--perf %s: %m", perf);
-	*chosen = (struct run_options){ judging, run->perf, MIN(nr_jobs, MAX_JOBS) };
+	*chosen = (struct run_options){ judging, run->perf, captures, MIN(nr_jobs, MAX_JOBS) };
 	run->results = text_stream(&run->results_text);
 
 	if (spec_options_check(&judging.spec) || suite_collect(&run->tests, operands) ||

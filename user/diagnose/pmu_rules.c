@@ -19,8 +19,11 @@ static bool is_uncore(const struct refusal *refusal)
 
 static void fix_to_clock(const struct refusal *refusal)
 {
+	struct amendment *fix = &refusal->cause->fix;
+
 	fix_field(refusal, FIELD_type, PERF_TYPE_SOFTWARE);
-	fix_field(refusal, FIELD_config, PERF_COUNT_SW_CPU_CLOCK);
+	/* Even if it is 0 already, since it then means something else. */
+	fix->changes[fix->nr_changes++] = (struct change){ FIELD_config, PERF_COUNT_SW_CPU_CLOCK };
 	fix_bits_off(refusal, FIELD_sample_type, PERF_SAMPLE_BRANCH_STACK);
 }
 

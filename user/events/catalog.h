@@ -43,6 +43,9 @@ void catalog_free(struct catalog *catalog);
  */
 enum lookup catalog_resolve(struct catalog *catalog, const char *text, encoding_vec *found);
 
+/* Appends what sysfs gives for each generic hardware event, which newer perfs send in its place. */
+void catalog_add_raw_forms(const struct catalog *catalog, encoding_vec *found);
+
 struct event_name {
 	const char *name;
 	const struct event_name *next;

@@ -39,6 +39,11 @@ static enum lookup fail_unknown(struct catalog *catalog, const char *name)
 		set_error("%s needs a core PMU, and there is none", name);
 		return LOOKUP_NO_PMU;
 	}
+	/* These come from the kernel, so the answer does not depend on having the JSON. */
+	if (streq(name, "slots") || skip_prefix(name, "topdown-")) {
+		set_error("no PMU here has the event '%s'", name);
+		return LOOKUP_UNKNOWN;
+	}
 	if (catalog_load(catalog))
 		return catalog->load_result;
 	if (elsewhere) {
@@ -57,16 +62,33 @@ static enum lookup fail_unknown(struct catalog *catalog, const char *name)
 	return LOOKUP_UNKNOWN;
 }
 
-/* Arm's PMU lists cpu_cycles and inst_retired, which says nothing about the generic names. */
-static bool lists_generic(const struct machine *machine, const struct pmu *pmu,
-			  const struct generic_event *event)
+/* NULL if sysfs does not list the generic hardware event, under x86's name for it or Arm's. */
+static const char *generic_terms(const struct machine *machine, const struct pmu *pmu,
+				 const struct generic_event *event)
 {
-	if (event->type == PERF_TYPE_HW_CACHE)
-		return true;
-	if (!sysfs_terms(machine, pmu, "cpu-cycles"))
-		return event->config <= PERF_COUNT_HW_INSTRUCTIONS;
-	return sysfs_terms(machine, pmu, event->name) ||
-	       (event->alias && sysfs_terms(machine, pmu, event->alias));
+	static const char *const arm_names[] = {
+		"cpu_cycles", "inst_retired", "l1d_cache", "l1d_cache_refill", "br_retired",
+		"br_mis_pred", "bus_cycles", "stall_frontend", "stall_backend", "ref-cycles",
+	};
+
+	return sysfs_terms(machine, pmu, event->name) ?: sysfs_terms(machine, pmu, event->alias ?: "") ?:
+	       sysfs_terms(machine, pmu, arm_names[event->config]);
+}
+
+void catalog_add_raw_forms(const struct catalog *catalog, encoding_vec *found)
+{
+	for (size_t i = 0, nr = found->nr; i < nr; i++) {
+		struct encoding raw = found->at[i];
+		const struct generic_event *event = generic_by_config(raw.type, raw.configs[0]);
+		const char *terms = raw.pmu && event && raw.type == PERF_TYPE_HARDWARE ? generic_terms(catalog->machine, raw.pmu, event) : NULL;
+
+		if (!terms)
+			continue;
+		raw.type = raw.pmu->type;
+		raw.configs[0] = 0;
+		if (!encoding_add_terms(&raw, catalog->machine, terms))
+			vec_push(found, raw);
+	}
 }
 
 static void add_generic(const struct machine *machine, const struct pmu *only,
@@ -83,7 +105,7 @@ static void add_generic(const struct machine *machine, const struct pmu *only,
 		if (!pmu->is_core || (only && pmu != only))
 			continue;
 		encoding.pmu = pmu;
-		encoding.is_listed = lists_generic(machine, pmu, event);
+		encoding.is_listed = event->type == PERF_TYPE_HW_CACHE || generic_terms(machine, pmu, event);
 		vec_push(found, encoding);
 	}
 }

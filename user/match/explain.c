@@ -76,8 +76,9 @@ static u64 group_distance(struct match *match, const struct section *leader, con
 {
 	u64 distance = count_differences(&match->rules, leader, root), nr_filled = 0;
 	const bool leader_differs = distance;
+	const bool is_content = match->load[leader->number] && !is_unmet(match, leader);
 
-	if (leader_differs && (!root->members.nr || (match->load[leader->number] && !is_unmet(match, leader))))
+	if (leader_differs + !root->members.nr + is_content > 1)
 		return UINT64_MAX;
 	match_group(match, leader, root);
 	vec_for_each(slot, &match->group.slots) {

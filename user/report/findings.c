@@ -129,6 +129,10 @@ static void print_event_difference(const struct comparison *with, const struct c
 	describe_name(with->out, with->view, call);
 	fprintf(with->out, "\n    %s is ", fields[id].name);
 	value_print(with->out, id, attr_get(call->attr, id), ANY_TYPE);
+	if (id == FIELD_type) {
+		fputs(", not ", with->out);
+		value_print(with->out, id, encoding->type, ANY_TYPE);
+	}
 	for (size_t i = 0; i < NR_CONFIGS; i++)
 		if (id == config_fields[i])
 			fprintf(with->out, ", not %#" PRIx64, encoding->configs[i]);

@@ -3,6 +3,7 @@
 #include <ftw.h>
 #include <sys/stat.h>
 
+#include "capture/file.h"
 #include "live/session.h"
 #include "runner/worker.h"
 #include "util/error.h"
@@ -81,13 +82,19 @@ static void export_variables(const struct machine *machine, const struct run_opt
 	setenv("TMPDIR", scratch, 1);
 }
 
-static void add_output(struct result *result, char *output)
+static void add_output(struct result *result, char *output, bool gives_reason)
 {
 	strvec lines __cleanup(strvec_free) = {};
 
 	if (!*text_trim(output))
 		return;
+	for (char *tab = output; (tab = strchr(tab, '\t'));)
+		*tab = ' ';
 	text_split(&lines, text_trim(output), "\n");
+	if (gives_reason) {
+		result_set(result, OUTCOME_SKIP, "%s", *vec_last(&lines));
+		return;
+	}
 	result_add(result, "the command's output ends:\n");
 	for (size_t i = lines.nr - MIN(lines.nr, OUTPUT_LINES_SHOWN); i < lines.nr; i++)
 		result_add(result, "  | %s\n", lines.at[i]);
@@ -124,8 +131,9 @@ void spec_run(struct spec *spec, struct machine *machine, const struct run_optio
 	      struct result *result)
 {
 	char *scratch __free = xasprintf("%s/perfattr.XXXXXX", getenv("TMPDIR") ?: "/tmp");
-	struct capture capture __cleanup(capture_free) = {};
-	struct session session = { .machine = machine, .time_limit_ns = spec->config.timeout_ns, .sink = capture_sink, .context = &capture };
+	char *saved __free = options->captures ? xasprintf("%s/%s.data", options->captures, basename(spec->path)) : NULL;
+	struct recording recording = { .path = saved };
+	struct session session = { .machine = machine, .time_limit_ns = spec->config.timeout_ns, .sink = recording_sink, .context = &recording };
 	struct evidence evidence;
 	int error;
 
@@ -134,17 +142,20 @@ void spec_run(struct spec *spec, struct machine *machine, const struct run_optio
 		return;
 	}
 	export_variables(machine, options, scratch);
+	setenv("SPEC", basename(spec->path), 1);
 	machine_snapshot_sysctls(machine);
-	error = capture_command(spec, scratch, &session);
+	error = recording_start(&recording) ?: capture_command(spec, scratch, &session) | recording_stop(&recording);
 	nftw(scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 	if (error || session.signal) {
 		result_set(result, OUTCOME_ERROR, "%s", error ? last_error() : "interrupted");
+		capture_free(&recording.capture);
 		return;
 	}
 
-	evidence_init(&evidence, &capture);
+	evidence_init(&evidence, &recording.capture);
 	judge(spec, &evidence, &options->judge, result);
 	evidence_free(&evidence);
+	capture_free(&recording.capture);
 	if (result->outcome != OUTCOME_PASS)
-		add_output(result, session.output);
+		add_output(result, session.output, result->outcome == OUTCOME_SKIP && spec->config.skipping_status[WEXITSTATUS(session.end.wait_status)]);
 }

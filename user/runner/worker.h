@@ -8,6 +8,7 @@
 struct run_options {
 	struct judge_options judge;
 	const char *perf;
+	const char *captures; /* a folder to save each capture in, or NULL */
 	unsigned int nr_jobs;
 };
 

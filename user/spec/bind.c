@@ -78,18 +78,23 @@ static int settle_period(struct binder *binder, struct section *section)
 	return 0;
 }
 
+/* Without its members. */
+static struct section copy_of(const struct section *model)
+{
+	struct section copy = *model;
+
+	memset(&copy.constraints, 0, sizeof(copy.constraints));
+	memset(&copy.members, 0, sizeof(copy.members));
+	vec_for_each(constraint, &model->constraints)
+		vec_push(&copy.constraints, *constraint);
+	return copy;
+}
+
 static struct section *add_copy(struct binder *binder, const struct section *model, size_t leader)
 {
-	struct section *copy;
-
-	vec_push(&binder->sections, *model);
+	vec_push(&binder->sections, copy_of(model));
 	vec_push(&binder->leaders, leader);
-	copy = vec_last(&binder->sections);
-	memset(&copy->constraints, 0, sizeof(copy->constraints));
-	memset(&copy->members, 0, sizeof(copy->members));
-	vec_for_each(constraint, &model->constraints)
-		vec_push(&copy->constraints, *constraint);
-	return copy;
+	return vec_last(&binder->sections);
 }
 
 static bool says_pmu(const struct section *section, const char *word)
@@ -139,6 +144,7 @@ static enum lookup resolve_event(struct binder *binder, const struct section *se
 	if (!found->nr)
 		return is_absent(section, worst) ? LOOKUP_FOUND : add_context(worst, event);
 
+	catalog_add_raw_forms(binder->binding->catalog, found);
 	vec_for_each(encoding, found)
 		if (allows_pmu(section, encoding->pmu) && (encoding->is_listed || !section->if_present))
 			found->at[kept++] = *encoding;
@@ -167,6 +173,13 @@ static void list_pmus(const struct binder *binder, const struct section *section
 	}
 }
 
+static const char *on_pmu(struct binder *binder, const char *variant, const struct pmu *pmu)
+{
+	char *text __free = xasprintf("%s%s%s", variant ?: "", variant ? " on " : "", pmu->name);
+
+	return arena_strdup(binder->arena, text);
+}
+
 static int add_for_pmu(struct binder *binder, const struct section *model, size_t leader,
 		       const encoding_vec *encodings, const struct pmu *pmu)
 {
@@ -184,7 +197,7 @@ static int add_for_pmu(struct binder *binder, const struct section *model, size_
 	if (pmu) {
 		constrain(binder, copy, "pmu", pmu->name, named ?: event)->text = pmu->name;
 		if (!pmu->is_core || machine_nr_core_pmus(binder->machine) > 1)
-			copy->variant = pmu->name;
+			copy->variant = on_pmu(binder, model->variant, pmu);
 	} else if (says_pmu(model, "each-core")) {
 		unconstrain(binder, copy, named);
 	}
@@ -261,6 +274,48 @@ static void keep_only(pmu_vec *pmus, const struct pmu *only)
 }
 
 static enum lookup add_section(struct binder *binder, const struct section *model, size_t leader,
+			       const struct pmu *leaders_pmu);
+
+/* The length of the first event of a list. A comma between two slashes only parts terms. */
+static size_t first_event_len(const char *list)
+{
+	bool in_terms = false;
+	size_t len = 0;
+
+	for (; list[len] && (in_terms || list[len] != ','); len++)
+		in_terms ^= list[len] == '/';
+	return len;
+}
+
+static enum lookup add_each_event(struct binder *binder, const struct section *model, size_t leader,
+				  const struct pmu *leaders_pmu)
+{
+	const struct constraint *list = section_find(model, "event");
+	enum lookup result = LOOKUP_FOUND;
+
+	if (model->members.nr || list->nr_choices > 1)
+		return fail_at(list->origin, "a list of events can neither lead a group nor have alternatives");
+	for (const char *rest = list->choices->text; *rest && !result; rest += *rest == ',') {
+		struct section one __cleanup(section_free) = copy_of(model);
+		const size_t len = first_event_len(rest);
+
+		one.variant = text_trim(arena_copy(binder->arena, rest, len));
+		constrain(binder, &one, "event", one.variant, list)->text = one.variant;
+		result = add_section(binder, &one, leader, leaders_pmu);
+		rest += len;
+	}
+	return result;
+}
+
+static bool is_list(const struct constraint *event)
+{
+	for_each_choice(choice, event)
+		if (choice->text[first_event_len(choice->text)])
+			return true;
+	return false;
+}
+
+static enum lookup add_section(struct binder *binder, const struct section *model, size_t leader,
 			       const struct pmu *leaders_pmu)
 {
 	const struct constraint *event = section_needs(model, "event");
@@ -270,6 +325,8 @@ static enum lookup add_section(struct binder *binder, const struct section *mode
 
 	if (section_needs(model, "metric"))
 		return add_metric(binder, model, leader);
+	if (event && is_list(event))
+		return add_each_event(binder, model, leader, leaders_pmu);
 	if (event)
 		result = resolve_event(binder, model, event, &encodings);
 	list_pmus(binder, model, &encodings, &pmus);
