@@ -6,7 +6,6 @@ set -euo pipefail
 
 top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 cache=${PERFATTR_CACHE:-$top/build/cache}
-mkdir -p "$cache"
 
 die() {
 	echo "${0##*/}: $*" >&2
@@ -31,6 +30,7 @@ cached() {
 	local folder=$cache/$1
 
 	shift
+	mkdir -p "$cache"
 	(
 		flock 9
 		[ -e "$folder/.complete" ] && exit

@@ -68,6 +68,10 @@ static void add_attrs(struct capture *capture, struct call *call, const struct p
 		while (attr.tail_len && !attr.tail[attr.tail_len - 1])
 			attr.tail_len--;
 	}
+	/* A holder has the kernel's copy, where the clocks have types that sysfs does not list. */
+	if (raw->header.kind == PERFATTR_HOLDER && attr_get(&attr, FIELD_type) >= PERF_TYPE_MAX &&
+	    !machine_pmu_by_type(&capture->machine, attr_get(&attr, FIELD_type)))
+		attr_set(&attr, FIELD_type, PERF_TYPE_SOFTWARE);
 	attr.probe = probe_kind(&capture->machine, attr_get(&attr, FIELD_type));
 	call->attr = intern_attr(capture, &attr);
 

@@ -161,10 +161,12 @@ static bool cpus_differ(const struct side *old, const struct side *new, const st
 {
 	const struct event *a = pair->old->event, *b = pair->new->event;
 	struct cpulist before, after;
+	bool had_all;
 
 	if (a->nr_calls == 1 && b->nr_calls == 1 && event_call(a)->raw.cpu == event_call(b)->raw.cpu)
 		return false;
-	return !(list_cpus(old, a, &before) & list_cpus(new, b, &after)) && memcmp(&before, &after, sizeof(before)) != 0;
+	had_all = list_cpus(old, a, &before);
+	return !(list_cpus(new, b, &after) && had_all) && memcmp(&before, &after, sizeof(before)) != 0;
 }
 
 static void print_place(FILE *out, const struct side *side, const struct event *event)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <inttypes.h>
 #include <sys/wait.h>
 
@@ -15,6 +16,7 @@ struct generator {
 	FILE *out;
 	struct view *view;
 	bool omits_refused;
+	bool has_cpu_loop;
 	size_t nr_sections;
 };
 
@@ -53,7 +55,7 @@ static void print_config(FILE *out, const struct capture *capture, bool drop_pro
 		fprintf(out, "# It runs in the folder of this file.\nexec =%s\nret = %d\n", command, WEXITSTATUS(status));
 	else
 		fputs("# Add an exec key to run this spec; as it is, it checks captures.\n", out);
-	fprintf(out, "probes = %s\n", drop_probes ? "drop" : "keep");
+	fputs(drop_probes ? "probes = drop\n" : "refused = fail\n", out);
 }
 
 /* By name, if the name leads back to this very call. Sets @period to the event's own. */
@@ -180,6 +182,7 @@ static bool print_cpus(struct generator *generator, const struct event *event)
 	}
 	if (event->nr_calls == nr_cpus * event->nr_targets && machine_cpus(&capture->machine, capture_pmu_asked(capture, event_call(event)), &all) &&
 	    !memcmp(&all, &cpus, sizeof(all))) {
+		generator->has_cpu_loop = true;
 		/* With one CPU, nobody can tell "CPU 0" from "each CPU". */
 		fprintf(generator->out, "cpu = 0..\ncount = cpus%s%s%s\n", per_target, nr_cpus == 1 ? " | 1" : "", nr_cpus == 1 ? per_target : "");
 		return true;
@@ -190,11 +193,13 @@ static bool print_cpus(struct generator *generator, const struct event *event)
 	return event->nr_calls == nr_cpus * event->nr_targets;
 }
 
-static bool is_omitted(const struct generator *generator, const struct event *event)
+static bool is_omitted(struct generator *generator, const struct event *event)
 {
 	const struct call *call = event_call(event);
+	const bool met_offline_cpu = call_errno(call) == ENODEV && call_has_flag(call, PERFATTR_CALL_CPU_OFFLINE);
 
-	return call_refused(call) && (generator->omits_refused || call_has_flag(call, PERFATTR_CALL_CPU_OFFLINE));
+	generator->has_cpu_loop |= met_offline_cpu;
+	return met_offline_cpu || (call_refused(call) && generator->omits_refused);
 }
 
 /* @leader is the number of the leader's section, or 0. */
@@ -226,7 +231,7 @@ static void print_section(struct generator *generator, const struct event *event
 
 int generate_spec(FILE *out, struct view *view, bool drop_probes)
 {
-	struct generator generator = { out, view, drop_probes, 0 };
+	struct generator generator = { out, view, drop_probes, false, 0 };
 	struct topology topology __cleanup(topology_free);
 
 	topology_build(&topology, &view->capture->calls, drop_probes);
@@ -241,5 +246,7 @@ int generate_spec(FILE *out, struct view *view, bool drop_probes)
 		vec_for_each(member, &root->members)
 			print_section(&generator, member, number);
 	}
+	if (generator.has_cpu_loop && !drop_probes)
+		fputs("\n# A loop over CPUs may meet one that is offline.\n[event-offline]\nerrno = ENODEV\noptional = 1\n", out);
 	return 0;
 }

@@ -16,12 +16,13 @@ struct envelope {
 
 void result_set(struct result *result, enum outcome outcome, const char *format, ...)
 {
-	char *old __free = result->reason;
+	char *old = result->reason;
 	va_list args;
 
 	va_start(args, format);
 	result->reason = xvasprintf(format, args);
 	va_end(args);
+	free(old);
 	result->outcome = outcome;
 }
 

@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What the tests that run in a guest have in common."""
+import contextlib
+import os
+import sys
+
+from harness import read, run, write
+
+if not os.environ.get('PERFATTR_GUEST'):
+    sys.exit('This test loads modules and changes settings: run it through tests/vm/run.')
+
+KERNEL = tuple(map(int, os.uname().release.split('.')[:2]))
+WORK = os.environ.get('PERFATTR_WORK', '/tmp')
+PARANOID = '/proc/sys/kernel/perf_event_paranoid'
+NOBODY = 65534
+
+
+def pmu_type(name):
+    return int(read(f'/sys/bus/event_source/devices/{name}/type'))
+
+
+def record(*commands, path='capture', status=0):
+    """Records tests/progs/caller, and returns the capture's path."""
+    run('perfattr', 'record', '-o', path, '--', 'caller', input='\n'.join(commands), status=status)
+    return path
+
+
+@contextlib.contextmanager
+def setting(path, value):
+    old = read(path)
+    write(path, str(value))
+    try:
+        yield
+    finally:
+        write(path, old)
+
+
+def planted(bug):
+    return setting('/sys/module/perfattr_simpmu/parameters/bug', bug)

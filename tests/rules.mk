@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-2.0
+# The part of the top Makefile that builds and runs tests.
+
+# A kernel source tree, for the kselftest harness and checkpatch.
+KSRC ?= $(eval KSRC := $(shell tests/vm/source))$(KSRC)
+TEST_CFLAGS = $(USER_CFLAGS) -isystem $(KSRC)/tools/testing/selftests -Wno-missing-prototypes
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+JOBS := -j$(shell nproc)
+
+KERNEL_TESTS := $(patsubst tests/kernel/%.c,$(O)/%,$(wildcard tests/kernel/*.c))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(O)/%,$(wildcard tests/unit/*.c))
+C_FILES := $(wildcard user/*.c user/*/*.[ch] tests/*/*.[ch])
+MODULE_FILES := $(wildcard module/*.[ch] module/*/*.[ch])
+SCRIPTS := .ci/run tests/run user/completion.bash $(wildcard tests/*.sh) \
+	$(filter-out %.config,$(wildcard tests/vm/*))
+
+.PHONY: guest-programs host-programs test-programs run test test-all bench lint format kselftest export
+
+$(O)/tests/%.o: tests/%.c
+	@mkdir -p $(@D)
+	$(CC) $(TEST_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(KERNEL_TESTS): $(O)/%: $(O)/tests/kernel/%.o $(O)/libperfattr.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
+
+$(UNIT_TESTS): $(O)/%: $(O)/tests/unit/%.o $(O)/tests/lib/synthetic.o $(O)/libperfattr.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
+
+$(O)/fuzz: $(O)/tests/fuzz/fuzz.o $(O)/tests/lib/synthetic.o $(O)/libperfattr.a
+	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(USER_LIBS)
+
+$(O)/synthesise: $(O)/tests/bench/synthesise.o $(O)/tests/lib/synthetic.o $(O)/libperfattr.a
+	$(CC) $(CFLAGS) -o $@ $^ $(USER_LIBS)
+
+$(O)/caller $(O)/stopwatch: $(O)/%: tests/progs/%.c
+	@mkdir -p $(@D)
+	$(CC) -D_GNU_SOURCE $(WARNINGS) $(TARGET_FLAGS) $(CFLAGS) -static -o $@ $<
+
+guest-programs: $(O)/perfattr $(O)/pmu-events $(O)/caller $(KERNEL_TESTS)
+host-programs: $(O)/perfattr $(O)/pmu-events $(UNIT_TESTS)
+
+test-programs:
+	tests/vm/packages build guest test
+	$(MAKE) -s $(JOBS) guest-programs
+	$(MAKE) -s $(JOBS) O=build/checked CFLAGS='$(SANITIZE)' host-programs
+	$(MAKE) -s $(JOBS) O=build/fuzzing CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' \
+		build/fuzzing/fuzz
+
+run:
+	tests/vm/run -- perfattr run --strict specs
+
+test: test-programs
+	tests/run
+
+test-all: test-programs
+	tests/vm/packages deb arm64 latest debug
+	tests/run --all
+
+bench:
+	tests/vm/packages build guest test
+	$(MAKE) -s $(JOBS) guest-programs $(O)/synthesise $(O)/stopwatch
+	python3 -B tests/bench/bench.py
+
+kselftest:
+	$(MAKE) -C tests KSRC=$(KSRC) KDIR=$(abspath $(KDIR)) OUTPUT=$(abspath $(O))/selftest \
+		INSTALL_PATH=$(abspath $(O))/kselftest/perfattr tree
+
+EXPORTED = $(KSRC)/tools/testing/selftests/perfattr
+export:
+	@test -f $(KSRC)/Kbuild || { echo 'Name a kernel tree: make export KSRC=DIR' >&2; exit 2; }
+	mkdir -p $(EXPORTED)/src
+	cp tests/Makefile tests/config tests/settings tests/*.sh $(EXPORTED)
+	cp -r Makefile Kbuild module user specs tests $(EXPORTED)/src
+
+format:
+	clang-format -i $(C_FILES) $(MODULE_FILES)
+
+lint:
+	tests/vm/packages build guest lint
+	clang-format --dry-run -Werror $(C_FILES) $(MODULE_FILES)
+	shellcheck -x $(SCRIPTS)
+	pyflakes3 tests
+	$(MAKE) -s $(JOBS) O=build/lint CFLAGS='-O2 -Werror' guest-programs host-programs \
+		build/lint/synthesise build/lint/stopwatch
+	$(KSRC)/scripts/checkpatch.pl --no-tree --terse --no-summary --file $(MODULE_FILES)
+	tests/vm/modules --lint "$$(tests/vm/kernel 6.12)/kdir"
+	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+		xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- $(TEST_CFLAGS) 2>&1 | \
+		{ ! grep -v '^[0-9]* warnings\? generated'; }
