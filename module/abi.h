@@ -152,6 +152,7 @@ enum perfattr_state_flag {
 	PERFATTR_STATE_ERROR = 1 << 2, /* pinned, and could not be scheduled */
 	PERFATTR_STATE_AWAITS_EXEC = 1 << 3, /* enable_on_exec is set and has not fired */
 	PERFATTR_STATE_CHILDREN = 1 << 4, /* it has live inherited copies, not counted here */
+	PERFATTR_STATE_AT_EXIT = 1 << 5, /* of a release: its holder kept it until it exited */
 };
 
 /* The last reference to an event's file is gone. Figures include inherited copies that ended. */

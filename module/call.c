@@ -79,8 +79,9 @@ int call_enter(struct kretprobe_instance *instance, struct pt_regs *regs)
 	entry->attr_len = 0;
 
 	if (peek_user(entry->attr, entry->user_attr, sizeof(u64)) == sizeof(u64))
-		entry->attr_len = peek_words(entry->attr, entry->user_attr,
-					     min(claimed_size(entry->attr[0]), sizeof(entry->attr)));
+		entry->attr_len =
+			peek_words(entry->attr, entry->user_attr,
+				   min(claimed_size(entry->attr[0]), sizeof(entry->attr)));
 	if (entry->group_fd != -1)
 		note_group(entry);
 	rcu_read_lock();
@@ -129,7 +130,8 @@ static void read_attr(struct perfattr_call *call, const struct call_entry *entry
 		call->header.flags |= PERFATTR_CALL_ATTR_LATE;
 	len = max_t(size_t, len, entry->attr_len);
 	if (len < wanted)
-		call->header.flags |= len ? PERFATTR_CALL_ATTR_TRUNCATED : PERFATTR_CALL_ATTR_UNREADABLE;
+		call->header.flags |=
+			len ? PERFATTR_CALL_ATTR_TRUNCATED : PERFATTR_CALL_ATTR_UNREADABLE;
 
 	len = DIV_ROUND_UP(len, sizeof(u64));
 	while (len && !attr[len - 1])
@@ -162,7 +164,8 @@ static void add_probe_name(struct perfattr_call *call, char *name)
 
 	if (call->attr_len > CONFIG1_WORD * sizeof(u64) && type >= PERF_TYPE_MAX &&
 	    (type == READ_ONCE(kprobe_type) || type == READ_ONCE(uprobe_type)))
-		call->name_len = peek_user_string(name, u64_to_user_ptr(attr[CONFIG1_WORD]), PATH_MAX);
+		call->name_len =
+			peek_user_string(name, u64_to_user_ptr(attr[CONFIG1_WORD]), PATH_MAX);
 }
 
 /* Another thread may have closed the descriptor by now, or put anything in its place. */
@@ -195,9 +198,11 @@ static void describe_cgroup(struct perfattr_call *call)
 		return;
 	inode = file_inode(file);
 	magic = inode->i_sb->s_magic;
-	if (S_ISDIR(inode->i_mode) && (magic == CGROUP2_SUPER_MAGIC || magic == CGROUP_SUPER_MAGIC)) {
+	if (S_ISDIR(inode->i_mode) &&
+	    (magic == CGROUP2_SUPER_MAGIC || magic == CGROUP_SUPER_MAGIC)) {
 		call->target = PERFATTR_TARGET_CGROUP;
-		call->target_id = inode->i_ino | (magic == CGROUP_SUPER_MAGIC ? PERFATTR_CGROUP_V1 : 0);
+		call->target_id =
+			inode->i_ino | (magic == CGROUP_SUPER_MAGIC ? PERFATTR_CGROUP_V1 : 0);
 	}
 	fput(file);
 }

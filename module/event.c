@@ -48,8 +48,8 @@ static void describe_programming(struct perfattr_call *call, const struct perf_e
 		if (memcmp(start, programmed_pmus[i].prefix, programmed_pmus[i].len))
 			continue;
 		call->header.flags |= PERFATTR_CALL_HW_CONFIG;
-		call->hw_config =
-			programmed_pmus[i].uses_config_base ? event->hw.config_base : event->hw.config;
+		call->hw_config = programmed_pmus[i].uses_config_base ? event->hw.config_base :
+									event->hw.config;
 	}
 }
 

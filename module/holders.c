@@ -25,16 +25,19 @@ static void describe_cgroup(struct perfattr_call *holder, const struct perf_even
 	if (!cgroup)
 		return;
 	holder->target = PERFATTR_TARGET_CGROUP;
-	holder->target_id = cgroup_id(cgroup) | (cgroup->root->hierarchy_id ? PERFATTR_CGROUP_V1 : 0);
+	holder->target_id =
+		cgroup_id(cgroup) | (cgroup->root->hierarchy_id ? PERFATTR_CGROUP_V1 : 0);
 #endif
 }
 
 static void put_holder(const struct walk *walk, struct perf_event *event, int fd, u16 flags)
 {
-	struct task_struct *target = event->attach_state & PERF_ATTACH_TASK ? event->hw.target : NULL;
+	struct task_struct *target =
+		event->attach_state & PERF_ATTACH_TASK ? event->hw.target : NULL;
 	const struct perf_event *leader;
 	struct perfattr_call holder = {
-		.header = { sizeof(holder) + sizeof(event->attr), PERFATTR_HOLDER, flags, ktime_get_ns() },
+		.header = { sizeof(holder) + sizeof(event->attr), PERFATTR_HOLDER, flags,
+			    ktime_get_ns() },
 		.pid = -1,
 		.cpu = event->cpu,
 		.group_fd = -1,
@@ -85,8 +88,8 @@ static bool shares_leaders_files(struct task_struct *task)
 	bool shares;
 
 	rcu_read_lock();
-	shares = !pid_alive(task) ||
-		 (!thread_group_leader(task) && READ_ONCE(task->group_leader->files) == task->files);
+	shares = !pid_alive(task) || (!thread_group_leader(task) &&
+				      READ_ONCE(task->group_leader->files) == task->files);
 	rcu_read_unlock();
 	return shares;
 }

@@ -78,7 +78,8 @@ int operation_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 		operation->text_len = peek_user_string((char *)(operation + 1), pointer, PATH_MAX);
 	else if (!_IOC_SIZE(entry->request) || entry->request == PERF_EVENT_IOC_SET_BPF)
 		operation->argument = entry->argument;
-	operation->header.size = sizeof(*operation) + ALIGN(operation->text_len, PERFATTR_RECORD_ALIGN);
+	operation->header.size =
+		sizeof(*operation) + ALIGN(operation->text_len, PERFATTR_RECORD_ALIGN);
 
 	rcu_read_lock();
 	publish_operation(operation);
@@ -94,12 +95,15 @@ int release_enter(struct kprobe *probe, struct pt_regs *regs)
 		.header = { .size = sizeof(release), .kind = PERFATTR_RELEASE },
 		.id = event->id,
 		.count = local64_read(&event->count) + atomic64_read(&event->child_count),
-		.time_enabled = event->total_time_enabled + atomic64_read(&event->child_total_time_enabled),
-		.time_running = event->total_time_running + atomic64_read(&event->child_total_time_running),
+		.time_enabled =
+			event->total_time_enabled + atomic64_read(&event->child_total_time_enabled),
+		.time_running =
+			event->total_time_running + atomic64_read(&event->child_total_time_running),
 	};
 
 	rcu_read_lock();
-	release.header.flags = event_state(event);
+	release.header.flags =
+		event_state(event) | (current->flags & PF_EXITING ? PERFATTR_STATE_AT_EXIT : 0);
 	publish_release(&release);
 	rcu_read_unlock();
 	return 0;

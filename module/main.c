@@ -28,7 +28,8 @@ static int alloc_scratch(void)
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		per_cpu(scratch_area, cpu) = kvzalloc_node(SCRATCH_SIZE, GFP_KERNEL, cpu_to_node(cpu));
+		per_cpu(scratch_area, cpu) =
+			kvzalloc_node(SCRATCH_SIZE, GFP_KERNEL, cpu_to_node(cpu));
 		if (!per_cpu(scratch_area, cpu))
 			return -ENOMEM;
 	}

@@ -156,7 +156,8 @@ struct probe_health probes_check(void)
 	struct probe_health health = { .times_switched_off = atomic_read(&times_switched_off) };
 
 	for (size_t i = 0; i < NR_RETURN_PROBES; i++)
-		health.misses += READ_ONCE(return_probes[i].nmissed) + READ_ONCE(return_probes[i].kp.nmissed);
+		health.misses += READ_ONCE(return_probes[i].nmissed) +
+				 READ_ONCE(return_probes[i].kp.nmissed);
 	for (size_t i = 0; i < NR_ENTRY_PROBES; i++)
 		health.misses += READ_ONCE(entry_probes[i].nmissed);
 

@@ -78,7 +78,8 @@ static bool put_record(struct reader *reader, struct perfattr_header *record, u6
 	lockdep_assert_held(&reader->lock);
 
 	record->time = ktime_get_mono_fast_ns();
-	if (unlikely(reader->ring.size - ring_used(&reader->ring) < record->size + sizeof(reader->lost))) {
+	if (unlikely(reader->ring.size - ring_used(&reader->ring) <
+		     record->size + sizeof(reader->lost))) {
 		count_loss(reader, losses);
 		return false;
 	}
@@ -310,10 +311,10 @@ static int tree_open(struct inode *inode, struct file *file)
 	return reader_open(inode, file, true);
 }
 
-#define READER_FOPS(opener)                                                     \
-	{                                                                       \
+#define READER_FOPS(opener)                                                      \
+	{                                                                        \
 		.owner = THIS_MODULE, .open = opener, .release = reader_release, \
-		.read = reader_read, .poll = reader_poll,                       \
+		.read = reader_read, .poll = reader_poll,                        \
 	}
 
 const struct file_operations all_fops = READER_FOPS(all_open);

@@ -10,7 +10,8 @@
 
 int counters_take(struct counters *counters, const struct perf_event *event)
 {
-	static const u64 fixed_events[] = { RAW_INSTRUCTIONS, RAW_CYCLES, RAW_REF_CYCLES, RAW_SLOTS };
+	static const u64 fixed_events[] = { RAW_INSTRUCTIONS, RAW_CYCLES, RAW_REF_CYCLES,
+					    RAW_SLOTS };
 	const struct model *model = to_simpmu(event->pmu)->model;
 	const u64 raw = event->hw.config & ~(SELECT_USER | SELECT_KERNEL);
 

@@ -60,8 +60,8 @@ DEFINE_PMU_FILTER(simpmu_filter, covers)
 static bool __init nobody_takes(u32 type)
 {
 	struct perf_event_attr attr = { .type = type, .size = sizeof(attr), .disabled = 1 };
-	struct perf_event *event = perf_event_create_kernel_counter(&attr, cpumask_first(cpu_online_mask),
-								    NULL, NULL, NULL);
+	struct perf_event *event = perf_event_create_kernel_counter(
+		&attr, cpumask_first(cpu_online_mask), NULL, NULL, NULL);
 
 	if (!IS_ERR(event))
 		perf_event_release_kernel(event);

@@ -6,7 +6,13 @@
 
 #define MAX_FILES 24
 
-enum { GROUP_FORMAT, GROUP_EVENTS, GROUP_CAPS, GROUP_TOP, NR_GROUPS };
+enum {
+	GROUP_FORMAT,
+	GROUP_EVENTS,
+	GROUP_CAPS,
+	GROUP_TOP,
+	NR_GROUPS
+};
 
 struct folder {
 	struct attribute_group group;

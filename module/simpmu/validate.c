@@ -51,7 +51,8 @@ static s64 map_event(const struct perf_event *event)
 	/* The core offers a type that it does not know to every PMU. */
 	if (attr->type != event->pmu->type && !has_bug(PLANTED_CLAIMS_FOREIGN))
 		return -ENOENT;
-	return attr->config & model->config_mask & ~(has_bug(PLANTED_DROPS_CONFIG_BIT) ? SELECT_EDGE : 0);
+	return attr->config & model->config_mask &
+	       ~(has_bug(PLANTED_DROPS_CONFIG_BIT) ? SELECT_EDGE : 0);
 }
 
 static int check_features(const struct model *model, struct perf_event *event)
@@ -65,7 +66,8 @@ static int check_features(const struct model *model, struct perf_event *event)
 		return -EINVAL;
 	if (model->coverage == COVERS_PACKAGE)
 		return event->cpu < 0 || is_sampling_event(event) ? -EINVAL : 0;
-	return has_bug(attr->exclude_guest ? PLANTED_REFUSES_EXCLUDE_GUEST : PLANTED_NEEDS_EXCLUDE_GUEST) ?
+	return has_bug(attr->exclude_guest ? PLANTED_REFUSES_EXCLUDE_GUEST :
+					     PLANTED_NEEDS_EXCLUDE_GUEST) ?
 		       -EINVAL :
 		       0;
 }

@@ -42,14 +42,17 @@ static void fuzz_capture(const char *bytes, size_t len)
 	print_reproducer(nowhere, &view, true);
 	if (print_diff(nowhere, &view, &view, false))
 		abort();
-	judge_text("[event]\nevent = cycles\ncount = cpus\n[event-2]\ngroup = event\nothers = 0\n", &capture, &result);
+	judge_text("[event]\nevent = cycles\ncount = cpus\n[event-2]\ngroup = event\nothers = 0\n",
+		   &capture, &result);
 }
 
 static void fuzz_spec(const char *text, size_t len __maybe_unused)
 {
 	static struct capture capture;
 	struct result result __cleanup(result_free) = {};
-	struct made_call made[] = { { .leader = -1 }, { .attr.words = { 1, 1 } }, { .error = 22, .leader = -1 } };
+	struct made_call made[] = { { .leader = -1 },
+				    { .attr.words = { 1, 1 } },
+				    { .error = 22, .leader = -1 } };
 
 	if (!capture.calls.nr)
 		make_capture(&capture, &(made_calls){ made, ARRAY_SIZE(made), 0 }, 2);
@@ -79,7 +82,8 @@ static void fuzz_format(const char *text, size_t len __maybe_unused)
 	vec_free(&found);
 }
 
-static int answer(void *context __maybe_unused, enum question question, const char *about, double *value)
+static int answer(void *context __maybe_unused, enum question question, const char *about,
+		  double *value)
 {
 	*value = (double)((strlen(about) + question) % 2);
 	return 0;
@@ -98,7 +102,8 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t len)
 		const char *name;
 		void (*fuzz)(const char *text, size_t len);
 	} targets[] = {
-		{ "capture", fuzz_capture }, { "spec", fuzz_spec }, { "auxv", fuzz_auxv }, { "format", fuzz_format }, { "formula", fuzz_formula },
+		{ "capture", fuzz_capture }, { "spec", fuzz_spec },	  { "auxv", fuzz_auxv },
+		{ "format", fuzz_format },   { "formula", fuzz_formula },
 	};
 	char *text __free = xcalloc(len + 1, 1);
 

@@ -116,7 +116,7 @@ def test_each_rule_is_named_and_its_fix_is_accepted():
     mended = []
     for rule, cause in causes.items():
         fix = {key: int(value, 16) if isinstance(value, str) else value for key, value in cause['fix'].items()}
-        assert fix or cause['advice']
+        assert fix or cause['advice'], rule
         mended.append({**cases[rule], **(fix or cases[rule]['mend'])})
     equal({rule: call['errno'] for rule, call in zip(causes, make_calls(mended)) if call['errno']}, {})
 
@@ -159,7 +159,7 @@ def test_case_7_read_format_forms_no_group():
 
 def test_case_8_refused_member_in_its_place():
     members = [opening(type=RAW, config=0x1000 + i, group_fd='@0') for i in range(9)]
-    has(perfattr('show', record(opening(), *members)), '+- cpu 0x1007', '`- cpu 0x1008: self, any CPU: EINVAL', 'no counter is left')
+    has(perfattr('show', record(opening(), *members)), '+- cpu 0x1007', '(cpu 0x1008): self, any CPU: EINVAL', 'no counter is left')
     pinned = [opening(type=RAW, config=0x2000 + i, pinned=1) for i in range(8)]
     has(perfattr('show', record(*pinned, opening(config=4), 'spin 20')), 'opened, never scheduled')
 

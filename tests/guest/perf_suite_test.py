@@ -30,12 +30,12 @@ def test_verdicts_are_those_of_attr_py():
     ours = verdicts(run_suite())
     # It stops at the first failure, so it gets one spec at a time; and one start of Python.
     write('each.py', 'import runpy, sys\nfor name in sys.argv[1:]:\n'
-          f'    sys.argv = ["attr.py", "-d", "{PERF_SPECS}", "-p", "/usr/bin/perf", "-t", name]\n'
+          f'    sys.argv = ["attr.py", "-v", "-d", "{PERF_SPECS}", "-p", "/usr/bin/perf", "-t", name]\n'
           '    print("\\n@", name, flush=True)\n'
           f'    try:\n        runpy.run_path("{RUNNER}", run_name="__main__")\n'
           '    except SystemExit as end:\n        print("FAILED" if end.code else "", flush=True)\n')
     logs = dict(re.findall(r'@ (\S+)\n([^@]*)', run('sh', '-c', f'{sys.executable} each.py {" ".join(ours)} 2>&1').stdout))
-    equal(ours, {name: 'fail' if 'FAILED' in log else 'skip' if re.search('unsupp|limitation', log) else 'pass' for name, log in logs.items()})
+    equal(ours, {name: 'fail' if 'FAILED' in log else 'skip' if re.search('unsupp|skipped', log) else 'pass' for name, log in logs.items()})
     nr_foreign = run_suite().count('SKIP not for')
     print(f'# {len(ours) - list(ours.values()).count("skip")} verdicts of {len(ours) - nr_foreign} specs that apply')
     assert list(ours.values()).count('skip') <= nr_foreign + 1

@@ -8,7 +8,8 @@
 
 #define I386_PERF_EVENT_OPEN 336
 
-FIXTURE(abi) {
+FIXTURE(abi)
+{
 	struct reader reader;
 	u8 *pages; /* two, then one that is not there */
 	size_t page_size;
@@ -18,7 +19,8 @@ FIXTURE_SETUP(abi)
 {
 	ASSERT_TRUE(reader_open(&self->reader, "tree"));
 	self->page_size = getpagesize();
-	self->pages = mmap(NULL, 3 * self->page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	self->pages = mmap(NULL, 3 * self->page_size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	ASSERT_EQ(0, mprotect(self->pages + 2 * self->page_size, self->page_size, PROT_NONE));
 }
 
@@ -133,7 +135,8 @@ TEST_F(abi, attr_on_a_page_that_was_never_touched)
 	const int file = memfd_create("attr", 0);
 
 	ASSERT_EQ((ssize_t)sizeof(attr), write(file, &attr, sizeof(attr)));
-	ASSERT_LE(0, sys_open(mmap(NULL, sizeof(attr), PROT_READ, MAP_SHARED, file, 0), 0, -1, -1, 0));
+	ASSERT_LE(0,
+		  sys_open(mmap(NULL, sizeof(attr), PROT_READ, MAP_SHARED, file, 0), 0, -1, -1, 0));
 	EXPECT_EQ(PERFATTR_CALL_ATTR_LATE, last_call(&self->reader)->raw.header.flags);
 	EXPECT_EQ(0, memcmp(last_call(&self->reader)->attr->words, &attr, sizeof(attr)));
 }
@@ -141,12 +144,17 @@ TEST_F(abi, attr_on_a_page_that_was_never_touched)
 #ifdef __x86_64__
 TEST_F(abi, call_of_32_bits)
 {
-	struct perf_event_attr *attr = mmap(NULL, sizeof(*attr), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+	struct perf_event_attr *attr = mmap(NULL, sizeof(*attr), PROT_READ | PROT_WRITE,
+					    MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
 	const u64 junk = UINT64_C(0xdead) << 32;
 	long fd = I386_PERF_EVENT_OPEN;
 
 	*attr = dummy_attr();
-	asm volatile("int $0x80" : "+a"(fd) : "b"((uintptr_t)attr | junk), "c"(junk), "d"(-1), "S"(-1), "D"(junk | PERF_FLAG_FD_CLOEXEC) : "memory", "r8", "r9", "r10", "r11");
+	asm volatile("int $0x80"
+		     : "+a"(fd)
+		     : "b"((uintptr_t)attr | junk), "c"(junk), "d"(-1), "S"(-1),
+		       "D"(junk | PERF_FLAG_FD_CLOEXEC)
+		     : "memory", "r8", "r9", "r10", "r11");
 	ASSERT_LE(0, fd);
 	EXPECT_EQ(PERFATTR_CALL_COMPAT, last_call(&self->reader)->raw.header.flags);
 	EXPECT_EQ(PERF_FLAG_FD_CLOEXEC, last_call(&self->reader)->raw.flags);
@@ -182,7 +190,8 @@ TEST_F(abi, inherited_and_passed_descriptors)
 	if (!child) {
 		sys_open(&attr, parent, -1, inherited, 0);
 		if (read(ends[0], &passed, sizeof(passed)) > 0)
-			passed = (int)syscall(SYS_pidfd_getfd, syscall(SYS_pidfd_open, parent, 0), passed, 0);
+			passed = (int)syscall(SYS_pidfd_getfd, syscall(SYS_pidfd_open, parent, 0),
+					      passed, 0);
 		_exit(sys_open(&attr, parent, -1, passed, 0) < 0);
 	}
 	while (drain(&self->reader)->calls.nr < 2)

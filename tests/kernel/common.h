@@ -60,8 +60,10 @@ static inline void reader_close(struct reader *reader)
 
 static inline struct perf_event_attr dummy_attr(void)
 {
-	return (struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE, .size = sizeof(struct perf_event_attr),
-					 .config = PERF_COUNT_SW_DUMMY, .disabled = 1 };
+	return (struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
+					 .size = sizeof(struct perf_event_attr),
+					 .config = PERF_COUNT_SW_DUMMY,
+					 .disabled = 1 };
 }
 
 static inline int sys_open(void *attr, pid_t pid, int cpu, int group_fd, unsigned long flags)
@@ -91,23 +93,23 @@ static inline bool is_thorough(void)
 }
 
 /* Without root or the module there is nothing to test, and kselftest wants that said as a skip. */
-#define MODULE_TEST_MAIN                                        \
-	int main(int argc, char **argv)                         \
-	{                                                       \
-		const int fd = module_open("holders");          \
-		int status;                                     \
-                                                                \
-		if (fd < 0) {                                   \
-			ksft_print_header();                    \
-			ksft_exit_skip("%s\n", last_error());   \
-		}                                               \
-		close(fd);                                      \
-		status = fork();                                \
-		if (!status)                                    \
-			return test_harness_run(argc, argv);    \
-		status = finish(status);                        \
-		module_release();                               \
-		return status;                                  \
+#define MODULE_TEST_MAIN                                      \
+	int main(int argc, char **argv)                       \
+	{                                                     \
+		const int fd = module_open("holders");        \
+		int status;                                   \
+                                                              \
+		if (fd < 0) {                                 \
+			ksft_print_header();                  \
+			ksft_exit_skip("%s\n", last_error()); \
+		}                                             \
+		close(fd);                                    \
+		status = fork();                              \
+		if (!status)                                  \
+			return test_harness_run(argc, argv);  \
+		status = finish(status);                      \
+		module_release();                             \
+		return status;                                \
 	}
 
 #endif /* TESTS_KERNEL_COMMON_H */

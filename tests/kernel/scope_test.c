@@ -14,7 +14,8 @@ static char *in_debugfs(const char *file)
 
 static bool is_armed(void)
 {
-	return strstr(text_read_file(in_debugfs("kprobes/list"), 1 << 20, NULL), "sys_perf_event_open");
+	return strstr(text_read_file(in_debugfs("kprobes/list"), 1 << 20, NULL),
+		      "sys_perf_event_open");
 }
 
 static size_t count_calls(struct reader *reader, const char *comm)
@@ -68,7 +69,8 @@ TEST(tree_has_its_daemons_and_no_stranger)
 		}
 		while (wait(NULL) > 0)
 			;
-		_exit(read(go[0], &byte, 1) != 1 || count_calls(&tree, "daemon") != 1 || tree.capture.calls.nr != 1 || !last_call(&tree)->release);
+		_exit(read(go[0], &byte, 1) != 1 || count_calls(&tree, "daemon") != 1 ||
+		      tree.capture.calls.nr != 1 || !last_call(&tree)->release);
 	}
 	while (!count_calls(&all, "daemon"))
 		usleep(10000);
@@ -150,7 +152,8 @@ TEST(holders_has_what_was_open_before)
 	ASSERT_TRUE(reader_open(&reader, "holders"));
 	EXPECT_FALSE(is_armed());
 	vec_for_each(call, &drain(&reader)->calls)
-		count += (*call)->raw.caller.pid == (u32)getpid() && (*call)->raw.result == fd && call_get(*call, FIELD_config) == PERF_COUNT_SW_DUMMY;
+		count += (*call)->raw.caller.pid == (u32)getpid() && (*call)->raw.result == fd &&
+			 call_get(*call, FIELD_config) == PERF_COUNT_SW_DUMMY;
 	EXPECT_EQ(1, count);
 }
 

@@ -74,7 +74,8 @@ static void stop(pid_t pid)
 	finish(pid);
 }
 
-FIXTURE(stress) {
+FIXTURE(stress)
+{
 	struct tally tally;
 };
 
@@ -143,12 +144,15 @@ struct trap {
 
 static bool trap_set(struct trap *trap)
 {
-	struct uffdio_register area = { .range.len = getpagesize(), .mode = UFFDIO_REGISTER_MODE_MISSING };
+	struct uffdio_register area = { .range.len = getpagesize(),
+					.mode = UFFDIO_REGISTER_MODE_MISSING };
 
 	trap->fd = (int)syscall(SYS_userfaultfd, 0);
-	trap->page = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	trap->page = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			  -1, 0);
 	area.range.start = (uintptr_t)trap->page;
-	return !ioctl(trap->fd, UFFDIO_API, &(struct uffdio_api){ .api = UFFD_API }) && !ioctl(trap->fd, UFFDIO_REGISTER, &area);
+	return !ioctl(trap->fd, UFFDIO_API, &(struct uffdio_api){ .api = UFFD_API }) &&
+	       !ioctl(trap->fd, UFFDIO_REGISTER, &area);
 }
 
 static void *call_with(void *attr)
@@ -166,7 +170,8 @@ static bool trap_threads(const struct trap *trap, pthread_t *threads, int nr)
 	pthread_attr_init(&small);
 	pthread_attr_setstacksize(&small, THREAD_STACK);
 	for (int i = 0; i < nr; i++)
-		if (pthread_create(&threads[i], &small, call_with, trap->page) || read(trap->fd, &message, sizeof(message)) <= 0)
+		if (pthread_create(&threads[i], &small, call_with, trap->page) ||
+		    read(trap->fd, &message, sizeof(message)) <= 0)
 			return false;
 	return true;
 }
@@ -182,7 +187,10 @@ TEST_F_TIMEOUT(stress, thousand_threads_inside_the_call, TIMEOUT)
 	ASSERT_TRUE(trap_threads(&trap, threads, NR_THREADS));
 	EXPECT_EQ(0, accounted(&self->tally));
 	*attr = dummy_attr();
-	ASSERT_EQ(0, ioctl(trap.fd, UFFDIO_COPY, &(struct uffdio_copy){ .dst = (uintptr_t)trap.page, .src = (uintptr_t)attr, .len = getpagesize() }));
+	ASSERT_EQ(0, ioctl(trap.fd, UFFDIO_COPY,
+			   &(struct uffdio_copy){ .dst = (uintptr_t)trap.page,
+						  .src = (uintptr_t)attr,
+						  .len = getpagesize() }));
 	for (int i = 0; i < NR_THREADS; i++)
 		pthread_join(threads[i], NULL);
 	EXPECT_EQ(NR_THREADS, accounted(&self->tally));
@@ -225,7 +233,8 @@ static void *disturb(void *context)
 		dup2(race->decoy, race->fd);
 		munmap(race->page, getpagesize());
 		close(race->fd);
-		if (mmap(race->page, getpagesize(), PROT_READ, MAP_SHARED | MAP_FIXED, race->file, 0) == MAP_FAILED)
+		if (mmap(race->page, getpagesize(), PROT_READ, MAP_SHARED | MAP_FIXED, race->file,
+			 0) == MAP_FAILED)
 			abort();
 	}
 	return NULL;

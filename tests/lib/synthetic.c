@@ -16,11 +16,15 @@ static void add_call(record_buffer *records, const made_calls *calls, size_t ind
 {
 	const struct made_call *call = &calls->at[index];
 	const size_t attr_len = ATTR_KNOWN_SIZE + record_pad(call->attr.tail_len);
-	struct perfattr_call *raw = record_append(records, PERFATTR_CALL, index + 1, sizeof(*raw) + attr_len);
+	struct perfattr_call *raw =
+		record_append(records, PERFATTR_CALL, index + 1, sizeof(*raw) + attr_len);
 
 	*raw = (struct perfattr_call){
 		.header = raw->header,
-		.caller = { .pid = FIRST_PID, .tid = FIRST_PID, .own_pid = FIRST_PID, .comm = "made-up" },
+		.caller = { .pid = FIRST_PID,
+			    .tid = FIRST_PID,
+			    .own_pid = FIRST_PID,
+			    .comm = "made-up" },
 		.pid = call->thread ? (s32)call->thread : -1,
 		.cpu = call->cpu,
 		.group_fd = call->leader,
@@ -29,7 +33,9 @@ static void add_call(record_buffer *records, const made_calls *calls, size_t ind
 		.id = call->error ? 0 : index + 1,
 		.group_id = call->leader + 1,
 		.target_id = call->thread,
-		.pmu_type = call->error ? PERFATTR_NO_PMU : attr_get(&call->attr, FIELD_type) ?: PERF_TYPE_RAW,
+		.pmu_type = call->error			      ? PERFATTR_NO_PMU :
+			    attr_get(&call->attr, FIELD_type) ?:
+								PERF_TYPE_RAW,
 		.attr_len = attr_len,
 		.target = call->thread ? PERFATTR_TARGET_CHILD : PERFATTR_TARGET_ALL,
 	};
@@ -42,8 +48,11 @@ void make_records(record_buffer *records, const made_calls *calls, int nr_cpus)
 {
 	char *cpus __free = xasprintf("0-%d", nr_cpus - 1);
 	const char *const facts[][2] = {
-		{ "release", "6.12.0" }, { "arch", "x86_64" }, { "page_size", "4096" }, { "cpu/online", cpus }, { "cpu/possible", cpus },
-		{ "pmu/cpu/type", "4" }, { "pmu/software/type", "1" }, { "pmu/breakpoint/type", "5" }, { "pmu/box/type", "9" },
+		{ "release", "6.12.0" },      { "arch", "x86_64" },
+		{ "page_size", "4096" },      { "cpu/online", cpus },
+		{ "cpu/possible", cpus },     { "pmu/cpu/type", "4" },
+		{ "pmu/software/type", "1" }, { "pmu/breakpoint/type", "5" },
+		{ "pmu/box/type", "9" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)

@@ -64,7 +64,10 @@ static void do_open(void)
 /* loop COUNT: opens and closes a software event. */
 static void do_loop(void)
 {
-	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE, .size = sizeof(attr), .config = PERF_COUNT_SW_DUMMY, .disabled = 1 };
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					.size = sizeof(attr),
+					.config = PERF_COUNT_SW_DUMMY,
+					.disabled = 1 };
 
 	/* With one event open throughout, the kernel has no hooks to switch off and on. */
 	syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
@@ -82,7 +85,10 @@ static void do_mmap(void)
 {
 	const int fd = (int)number();
 
-	keep(mmap(NULL, number() * getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) == MAP_FAILED ? -1 : 0);
+	keep(mmap(NULL, number() * getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) ==
+			     MAP_FAILED ?
+		     -1 :
+		     0);
 }
 
 /* period FD VALUE */
@@ -175,7 +181,8 @@ static void do_seccomp(void)
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
 	};
 
-	prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ sizeof(code) / sizeof(*code), code });
+	prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+	      &(struct sock_fprog){ sizeof(code) / sizeof(*code), code });
 }
 
 static void do_exit(void)
@@ -185,14 +192,18 @@ static void do_exit(void)
 
 static void perform(char *command)
 {
-#define COMMAND(name) { #name, do_##name }
+#define COMMAND(name)            \
+	{                        \
+#name, do_##name \
+	}
 	static const struct {
 		const char *name;
 		void (*perform)(void);
 	} commands[] = {
-		COMMAND(open), COMMAND(loop), COMMAND(close), COMMAND(mmap), COMMAND(period), COMMAND(enable),
-		COMMAND(disable), COMMAND(file), COMMAND(write), COMMAND(uid), COMMAND(files), COMMAND(child),
-		COMMAND(spin), COMMAND(sleep), COMMAND(name), COMMAND(seccomp), COMMAND(exit),
+		COMMAND(open),	  COMMAND(loop),    COMMAND(close), COMMAND(mmap),  COMMAND(period),
+		COMMAND(enable),  COMMAND(disable), COMMAND(file),  COMMAND(write), COMMAND(uid),
+		COMMAND(files),	  COMMAND(child),   COMMAND(spin),  COMMAND(sleep), COMMAND(name),
+		COMMAND(seccomp), COMMAND(exit),
 	};
 	const char *name;
 

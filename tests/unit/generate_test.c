@@ -13,20 +13,24 @@ static void randomise(struct attr *attr, u64 *seed)
 {
 	static const u32 types[] = { 0, 1, 3, 4, 5, 9, 77 };
 
-	*attr = (struct attr){ .tail = (const u8 *)"\0\1\2", .tail_len = random_below(seed, 20) ? 0 : 3 };
+	*attr = (struct attr){ .tail = (const u8 *)"\0\1\2",
+			       .tail_len = random_below(seed, 20) ? 0 : 3 };
 	for_each_field(id)
 		if (!random_below(seed, 12))
 			attr_set(attr, id, next_random(seed) >> random_below(seed, 64));
 	attr_set(attr, FIELD_type, types[random_below(seed, ARRAY_SIZE(types))]);
-	attr_set(attr, FIELD_config, random_below(seed, 4) ? random_below(seed, 12) : next_random(seed));
+	attr_set(attr, FIELD_config,
+		 random_below(seed, 4) ? random_below(seed, 12) : next_random(seed));
 }
 
 /* The same program for the same seed, whatever the size of the machine. */
 static void run_program(made_calls *calls, u64 seed, int nr_cpus, u32 first_thread)
 {
 	for (u64 group = 1 + random_below(&seed, 4); group; group--) {
-		const u64 spread = random_below(&seed, 3), nr_threads = random_below(&seed, 3), size = 1 + random_below(&seed, 3);
-		const u64 nr_places = (spread == 2 ? nr_cpus : 1) * MAX(nr_threads, 1), repeats = 1 + !random_below(&seed, 4);
+		const u64 spread = random_below(&seed, 3), nr_threads = random_below(&seed, 3),
+			  size = 1 + random_below(&seed, 3);
+		const u64 nr_places = (spread == 2 ? nr_cpus : 1) * MAX(nr_threads, 1),
+			  repeats = 1 + !random_below(&seed, 4);
 		const u64 group_seed = next_random(&seed);
 
 		for (u64 place = 0; place < nr_places * repeats; place++) {
@@ -35,10 +39,15 @@ static void run_program(made_calls *calls, u64 seed, int nr_cpus, u32 first_thre
 
 			for (u64 i = 0; i < size; i++) {
 				struct made_call call = {
-					.cpu = spread == 2 ? (s32)(place % nr_cpus) : (s32)spread - 1,
-					.thread = nr_threads ? first_thread + place % nr_places / (nr_places / nr_threads) : 0,
+					.cpu = spread == 2 ? (s32)(place % nr_cpus) :
+							     (s32)spread - 1,
+					.thread = nr_threads ? first_thread + place % nr_places /
+										      (nr_places /
+										       nr_threads) :
+							       0,
 					.flags = random_below(&own, 2) * PERF_FLAG_FD_CLOEXEC,
-					.error = i + 1 == size && !random_below(&own, 4) ? EINVAL : 0,
+					.error = i + 1 == size && !random_below(&own, 4) ? EINVAL :
+											   0,
 					.leader = i ? leader : -1,
 				};
 
@@ -62,13 +71,15 @@ static char *generate(struct capture *capture)
 
 static size_t count_changes(struct capture *old, struct capture *new)
 {
-	struct view old_view __cleanup(view_free) = view_of(old), new_view __cleanup(view_free) = view_of(new);
+	struct view old_view __cleanup(view_free) = view_of(old),
+			     new_view __cleanup(view_free) = view_of(new);
 	FILE *nowhere __fclose = fopen("/dev/null", "we");
 
 	return print_diff(nowhere, &old_view, &new_view, false);
 }
 
-FIXTURE(runs) {
+FIXTURE(runs)
+{
 	struct capture first;
 	struct capture second;
 	struct result result;
@@ -108,15 +119,18 @@ TEST_F(runs, same_program_passes_on_a_larger_machine)
 	for (u64 seed = 0; seed < NR_SEEDS; seed++) {
 		run_first(self, seed);
 		judge_text(self->spec, &self->first, &self->result);
-		ASSERT_EQ(OUTCOME_PASS, self->result.outcome) {
-			TH_LOG("seed %d: %s\n%s\n%s", (int)seed, self->result.reason, self->result.details, self->spec);
+		ASSERT_EQ(OUTCOME_PASS, self->result.outcome)
+		{
+			TH_LOG("seed %d: %s\n%s\n%s", (int)seed, self->result.reason,
+			       self->result.details, self->spec);
 		}
 
 		self->calls.nr = 0;
 		run_program(&self->calls, seed << 32, 7, 5000);
 		make_capture(&self->second, &self->calls, 7);
 		judge_text(self->spec, &self->second, &self->result);
-		ASSERT_EQ(OUTCOME_PASS, self->result.outcome) {
+		ASSERT_EQ(OUTCOME_PASS, self->result.outcome)
+		{
 			TH_LOG("seed %d: %s\n%s", (int)seed, self->result.details, self->spec);
 		}
 		ASSERT_EQ(0, count_changes(&self->first, &self->second));
@@ -134,12 +148,16 @@ TEST_F(runs, any_flipped_bit_fails_and_differs)
 		attr = &self->calls.at[random_below(&state, self->calls.nr)].attr;
 		do {
 			id = random_below(&state, NR_ATTR_FIELDS);
-		} while (id == FIELD_size || !attr_has(attr, id) || fields[id].format == FORMAT_ADDRESS);
-		attr_set(attr, id, attr_get(attr, id) ^ BIT_ULL(random_below(&state, fields[id].width)));
+		} while (id == FIELD_size || !attr_has(attr, id) ||
+			 fields[id].format == FORMAT_ADDRESS);
+		attr_set(attr, id,
+			 attr_get(attr, id) ^ BIT_ULL(random_below(&state, fields[id].width)));
 		make_capture(&self->second, &self->calls, 2);
 		judge_text(self->spec, &self->second, &self->result);
-		ASSERT_EQ(OUTCOME_FAIL, self->result.outcome) {
-			TH_LOG("seed %d: %s: %s\n%s", (int)seed, fields[id].name, self->result.reason, self->spec);
+		ASSERT_EQ(OUTCOME_FAIL, self->result.outcome)
+		{
+			TH_LOG("seed %d: %s: %s\n%s", (int)seed, fields[id].name,
+			       self->result.reason, self->spec);
 		}
 		ASSERT_LT(0, count_changes(&self->first, &self->second));
 	}
@@ -151,7 +169,9 @@ TEST(every_value_parses_back)
 
 	for (int round = 0; round < 200; round++) {
 		for_each_field(id) {
-			const u64 value = next_random(&seed) >> random_below(&seed, 64) & field_max(id), type = random_below(&seed, 6);
+			const u64 value = next_random(&seed) >> random_below(&seed, 64) &
+					  field_max(id),
+				  type = random_below(&seed, 6);
 			char *text __free = NULL;
 			FILE *out = text_stream(&text);
 			u64 parsed, implied;

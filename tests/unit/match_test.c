@@ -26,13 +26,15 @@ struct puzzle {
 
 static void make_puzzle(struct puzzle *puzzle, u64 *seed)
 {
-	*puzzle = (struct puzzle){ .nr_events = 1 + (int)random_below(seed, MAX_EVENTS), .nr_sections = 1 + (int)random_below(seed, MAX_SECTIONS),
-				 .allows_unexpected = !random_below(seed, 4) };
+	*puzzle = (struct puzzle){ .nr_events = 1 + (int)random_below(seed, MAX_EVENTS),
+				   .nr_sections = 1 + (int)random_below(seed, MAX_SECTIONS),
+				   .allows_unexpected = !random_below(seed, 4) };
 	for (int i = 0; i < puzzle->nr_events; i++) {
 		const int leader = (int)random_below(seed, i + 1);
 
 		puzzle->kind[i] = (int)random_below(seed, NR_KINDS);
-		puzzle->leader[i] = leader < i && puzzle->leader[leader] == NOWHERE ? leader : NOWHERE;
+		puzzle->leader[i] =
+			leader < i && puzzle->leader[leader] == NOWHERE ? leader : NOWHERE;
 	}
 	for (int i = 0; i < puzzle->nr_sections; i++) {
 		const int group = (int)random_below(seed, i + 2) - 2;
@@ -40,7 +42,9 @@ static void make_puzzle(struct puzzle *puzzle, u64 *seed)
 		puzzle->kinds[i] = 1 + random_below(seed, (1 << NR_KINDS) - 1);
 		puzzle->group[i] = group >= 0 && puzzle->group[group] >= 0 ? ANYWHERE : group;
 		puzzle->min[i] = (int)random_below(seed, 7) / 3;
-		puzzle->max[i] = random_below(seed, 2) ? MAX_EVENTS : MAX(puzzle->min[i], 1) + (int)random_below(seed, 2);
+		puzzle->max[i] = random_below(seed, 2) ?
+					 MAX_EVENTS :
+					 MAX(puzzle->min[i], 1) + (int)random_below(seed, 2);
 		if (puzzle->group[i] < 0)
 			continue;
 		/* The rules of the language: a leader is in no group, and is required if a member is. */
@@ -59,10 +63,13 @@ static bool may_take(const struct puzzle *puzzle, const int *choice, int event)
 		return false;
 	if (puzzle->group[section] == ANYWHERE)
 		return true;
-	return puzzle->group[section] == NOWHERE ? leader == NOWHERE : leader != NOWHERE && choice[leader] == puzzle->group[section];
+	return puzzle->group[section] == NOWHERE ?
+		       leader == NOWHERE :
+		       leader != NOWHERE && choice[leader] == puzzle->group[section];
 }
 
-static bool is_within_bounds(const struct puzzle *puzzle, const int *choice, int section, int leader)
+static bool is_within_bounds(const struct puzzle *puzzle, const int *choice, int section,
+			     int leader)
 {
 	int load = 0;
 
@@ -75,15 +82,18 @@ static bool has_solution(const struct puzzle *puzzle, int *choice, int event)
 {
 	if (event < puzzle->nr_events) {
 		for (choice[event] = NOWHERE; choice[event] < puzzle->nr_sections; choice[event]++)
-			if (may_take(puzzle, choice, event) && has_solution(puzzle, choice, event + 1))
+			if (may_take(puzzle, choice, event) &&
+			    has_solution(puzzle, choice, event + 1))
 				return true;
 		return false;
 	}
 	for (int section = 0; section < puzzle->nr_sections; section++) {
-		if (puzzle->group[section] < 0 && !is_within_bounds(puzzle, choice, section, NOWHERE))
+		if (puzzle->group[section] < 0 &&
+		    !is_within_bounds(puzzle, choice, section, NOWHERE))
 			return false;
 		for (int i = 0; i < puzzle->nr_events && puzzle->group[section] >= 0; i++)
-			if (choice[i] == puzzle->group[section] && !is_within_bounds(puzzle, choice, section, i))
+			if (choice[i] == puzzle->group[section] &&
+			    !is_within_bounds(puzzle, choice, section, i))
 				return false;
 	}
 	/* Matching nothing is no pass. */
@@ -117,9 +127,14 @@ static char *write_spec(const struct puzzle *puzzle, u64 *seed)
 		for (int kind = 0; kind < NR_KINDS; kind++)
 			if (puzzle->kinds[*i] & 1U << kind)
 				fprintf(out, "|%d", kind);
-		fprintf(out, puzzle->max[*i] == MAX_EVENTS ? "\nrepeat = %d..\n" : "\nrepeat = %d..%d\n", puzzle->min[*i], puzzle->max[*i]);
+		fprintf(out,
+			puzzle->max[*i] == MAX_EVENTS ? "\nrepeat = %d..\n" : "\nrepeat = %d..%d\n",
+			puzzle->min[*i], puzzle->max[*i]);
 		if (puzzle->group[*i] != ANYWHERE)
-			fprintf(out, puzzle->group[*i] == NOWHERE ? "group = none\n" : "group = event%d\n", puzzle->group[*i]);
+			fprintf(out,
+				puzzle->group[*i] == NOWHERE ? "group = none\n" :
+							       "group = event%d\n",
+				puzzle->group[*i]);
 	}
 	fclose(out);
 	return text;
@@ -136,12 +151,17 @@ static void write_capture(struct capture *capture, const struct puzzle *puzzle, 
 
 		shuffle(order, puzzle->nr_events, seed);
 		for (int i = 0; i < 2 * puzzle->nr_events; i++) {
-			const int event = order[i % puzzle->nr_events], leader = puzzle->leader[event];
+			const int event = order[i % puzzle->nr_events],
+				  leader = puzzle->leader[event];
 
 			if ((leader != NOWHERE) != (i >= puzzle->nr_events))
 				continue;
 			index[event] = (int)calls.nr;
-			vec_push(&calls, (struct made_call){ .attr.words = { PERF_TYPE_SOFTWARE, puzzle->kind[event] }, .cpu = cpu, .leader = leader == NOWHERE ? -1 : index[leader] });
+			vec_push(&calls,
+				 (struct made_call){
+					 .attr.words = { PERF_TYPE_SOFTWARE, puzzle->kind[event] },
+					 .cpu = cpu,
+					 .leader = leader == NOWHERE ? -1 : index[leader] });
 		}
 	}
 	make_capture(capture, &calls, nr_cpus);
@@ -168,7 +188,8 @@ TEST(agrees_with_brute_force_in_any_order)
 
 			write_capture(&capture, &puzzle, &seed);
 			judge_text(spec, &capture, &result);
-			ASSERT_EQ(expected ? OUTCOME_PASS : OUTCOME_FAIL, result.outcome) {
+			ASSERT_EQ(expected ? OUTCOME_PASS : OUTCOME_FAIL, result.outcome)
+			{
 				TH_LOG("seed %d: %s\n%s", (int)start, result.reason, spec);
 			}
 			/* Every failure is explained. */

@@ -38,15 +38,19 @@ static void judge_again(struct victim *victim, struct result *result)
 }
 
 /* The report has one of the two texts. */
-static void expect_failure(struct victim *victim, const char *what, const char *text, const char *other)
+static void expect_failure(struct victim *victim, const char *what, const char *text,
+			   const char *other)
 {
 	struct __test_metadata *_metadata = victim->test;
 	struct result result __cleanup(result_free) = {};
 
 	judge_again(victim, &result);
 	victim->nr_mutants++;
-	EXPECT_TRUE(result.outcome == OUTCOME_FAIL && (strstr(result.details, text) || strstr(result.details, other))) {
-		TH_LOG("%s with %s: %s\n%s", victim->spec_path, what, result.reason, result.details);
+	EXPECT_TRUE(result.outcome == OUTCOME_FAIL &&
+		    (strstr(result.details, text) || strstr(result.details, other)))
+	{
+		TH_LOG("%s with %s: %s\n%s", victim->spec_path, what, result.reason,
+		       result.details);
 	}
 }
 
@@ -72,7 +76,8 @@ static bool allows(const struct constraint *constraint, u64 value)
 	return !constraint->nr_choices;
 }
 
-static void mutate_field(struct victim *victim, const struct event *event, enum field_id id, u64 value, const char *key)
+static void mutate_field(struct victim *victim, const struct event *event, enum field_id id,
+			 u64 value, const char *key)
 {
 	const struct call before = *event_call(event);
 	char *line __free = xasprintf("  %s: ", key);
@@ -86,14 +91,16 @@ static void mutate_field(struct victim *victim, const struct event *event, enum 
 		call_of(event, i)->raw.flags = id == FIELD_flags ? value : before.raw.flags;
 	}
 	if (fits_nowhere(victim, event))
-		expect_failure(victim, fields[id].name, line, id <= FIELD_config ? "  event: " : line);
+		expect_failure(victim, fields[id].name, line,
+			       id <= FIELD_config ? "  event: " : line);
 	for (size_t i = 0; i < (size_t)event->nr_calls * event->repeats; i++) {
 		call_of(event, i)->attr = before.attr;
 		call_of(event, i)->raw.flags = before.raw.flags;
 	}
 }
 
-static void mutate_fields(struct victim *victim, const struct event *event, const struct section *section)
+static void mutate_fields(struct victim *victim, const struct event *event,
+			  const struct section *section)
 {
 	const struct call *call = event_call(event);
 	u64 named[ATTR_WORDS];
@@ -104,21 +111,27 @@ static void mutate_fields(struct victim *victim, const struct event *event, cons
 
 		if ((*at)->subject == SUBJECT_EVENT || (*at)->subject == SUBJECT_TRACEPOINT)
 			mutate_field(victim, event, FIELD_config1, 1, (*at)->key);
-		if ((*at)->subject != SUBJECT_FIELD || (id >= NR_ATTR_FIELDS && id != FIELD_flags) || (id == FIELD_sample_freq && !call_get(call, FIELD_freq)))
+		if ((*at)->subject != SUBJECT_FIELD ||
+		    (id >= NR_ATTR_FIELDS && id != FIELD_flags) ||
+		    (id == FIELD_sample_freq && !call_get(call, FIELD_freq)))
 			continue;
 		/* High bits first, so that the mutant is no other event's twin. */
-		for (bit = MIN(fields[id].width, 20) - 1; bit >= 0 && allows(*at, call_get(call, id) ^ BIT_ULL(bit));)
+		for (bit = MIN(fields[id].width, 20) - 1;
+		     bit >= 0 && allows(*at, call_get(call, id) ^ BIT_ULL(bit));)
 			bit--;
 		if (bit >= 0)
-			mutate_field(victim, event, id, call_get(call, id) ^ BIT_ULL(bit), (*at)->key);
+			mutate_field(victim, event, id, call_get(call, id) ^ BIT_ULL(bit),
+				     (*at)->key);
 	}
 	named_bits(section, named);
 	for_each_field(id)
-		if (section_needs(section, "others") && !(named[fields[id].word] & field_mask(id)) && attr_has(call->attr, id))
+		if (section_needs(section, "others") &&
+		    !(named[fields[id].word] & field_mask(id)) && attr_has(call->attr, id))
 			mutate_field(victim, event, id, 1, fields[id].name);
 }
 
-static void mutate_place(struct victim *victim, const struct event *event, const struct section *section)
+static void mutate_place(struct victim *victim, const struct event *event,
+			 const struct section *section)
 {
 	struct call *copies __free = xcalloc(victim->capture.calls.nr, sizeof(*copies));
 	const call_vec all = victim->capture.calls;
@@ -150,7 +163,8 @@ static void mutate_place(struct victim *victim, const struct event *event, const
 			vec_push(&victim->capture.calls, *call);
 	}
 	if (is_required)
-		expect_failure(victim, "an event dropped", "is missing", section->members.nr ? "wrong group" : "is missing");
+		expect_failure(victim, "an event dropped", "is missing",
+			       section->members.nr ? "wrong group" : "is missing");
 	vec_free(&victim->capture.calls);
 	victim->capture.calls = all;
 	for (size_t i = 0; i < all.nr; i++)
@@ -171,7 +185,9 @@ static void mutate_event(struct victim *victim, const struct event *event)
 static void add_call(struct victim *victim)
 {
 	static const struct attr stranger = { .words = { PERF_TYPE_BREAKPOINT } };
-	struct call call = { .raw = { .group_fd = -1, .id = 1 }, .attr = &stranger, .kernel_attr = &stranger };
+	struct call call = { .raw = { .group_fd = -1, .id = 1 },
+			     .attr = &stranger,
+			     .kernel_attr = &stranger };
 
 	vec_push(&victim->capture.calls, &call);
 	expect_failure(victim, "a call added", "unexpected call", "unexpected call");
@@ -183,9 +199,12 @@ static void mutate(struct victim *victim)
 	const struct pmu *core = machine_main_pmu(&victim->capture.machine);
 
 	spec_load(&victim->spec, victim->spec_path, &(struct spec_options){});
-	spec_bind(&victim->spec, &(struct binding){ &victim->evidence.view.catalog, core->name, false });
+	spec_bind(&victim->spec,
+		  &(struct binding){ &victim->evidence.view.catalog, core->name, false });
 	topology_build(&victim->topology, &victim->capture.calls, victim->spec.config.drop_probes);
-	victim->match = (struct match){ .rules.capture = &victim->capture, .spec = &victim->spec, .topology = &victim->topology };
+	victim->match = (struct match){ .rules.capture = &victim->capture,
+					.spec = &victim->spec,
+					.topology = &victim->topology };
 	match_solve(&victim->match);
 	if (!victim->spec.config.allow_unexpected) {
 		vec_for_each(root, &victim->topology.roots) {
@@ -200,9 +219,10 @@ static void mutate(struct victim *victim)
 	spec_free(&victim->spec);
 }
 
-FIXTURE(saved) {};
+FIXTURE(saved){};
 
-FIXTURE_VARIANT(saved) {
+FIXTURE_VARIANT(saved)
+{
 	const char *name;
 	size_t nr_specs; /* at least this many pass */
 };
@@ -222,7 +242,8 @@ FIXTURE_TEARDOWN(saved)
 
 TEST_F_TIMEOUT(saved, every_mutant_fails_and_is_named, TIMEOUT)
 {
-	char *folder __free = xasprintf("%s/captures-%s", getenv("PERFATTR_WORK") ?: ".", variant->name);
+	char *folder __free =
+		xasprintf("%s/captures-%s", getenv("PERFATTR_WORK") ?: ".", variant->name);
 	char *pattern __free = xasprintf("%s/*.data", folder);
 	glob_t files __cleanup(globfree) = {};
 	size_t nr_specs = 0, nr_mutants = 0;
@@ -230,7 +251,8 @@ TEST_F_TIMEOUT(saved, every_mutant_fails_and_is_named, TIMEOUT)
 	glob(pattern, 0, NULL, &files);
 	for (size_t i = 0; i < files.gl_pathc; i++) {
 		const char *name = basename(files.gl_pathv[i]);
-		char *spec_path __free = xasprintf("%s/specs/%.*s", folder, (int)(strlen(name) - strlen(".data")), name);
+		char *spec_path __free = xasprintf("%s/specs/%.*s", folder,
+						   (int)(strlen(name) - strlen(".data")), name);
 		struct victim victim = { .test = _metadata, .spec_path = spec_path };
 		struct result result __cleanup(result_free) = {};
 

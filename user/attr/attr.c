@@ -3,7 +3,9 @@
 
 const struct field fields[NR_FIELDS] = {
 #define FIELD(name, offset, bit, width, format, names, condition) \
-	{ #name, (offset) / 8, (offset) % 8 * 8 + (bit), width, FORMAT_##format, APPLIES_##condition, names },
+	{ #name, (offset) / 8,	  (offset) % 8 * 8 + (bit),       \
+	  width, FORMAT_##format, APPLIES_##condition,            \
+	  names },
 #include "attr/table.h"
 #undef FIELD
 };

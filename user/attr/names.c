@@ -3,7 +3,15 @@
 
 #include "attr/names.h"
 
-#define NAME_TABLE(prefix, ...) { prefix, (const struct named_value[]){ __VA_ARGS__, {} } }
+#define NAME_TABLE(prefix, ...)                      \
+	{                                            \
+		prefix, (const struct named_value[]) \
+		{                                    \
+			__VA_ARGS__,                 \
+			{                            \
+			}                            \
+		}                                    \
+	}
 
 /* clang-format off */
 const struct name_table type_names = NAME_TABLE("PERF_TYPE_",

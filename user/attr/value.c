@@ -216,7 +216,8 @@ int value_parse(enum field_id id, const char *text, u64 *value, u64 *type)
 			return -1;
 		if (term_type != ANY_TYPE && *type != ANY_TYPE &&
 		    (term_type != *type || term_type != PERF_TYPE_HW_CACHE))
-			return fail("'%s' adds up two events; alternatives are joined by '|'", text);
+			return fail("'%s' adds up two events; alternatives are joined by '|'",
+				    text);
 		if (term_type != ANY_TYPE)
 			*type = term_type;
 		*value |= bits;

@@ -122,7 +122,8 @@ static struct call *add_release(struct capture *capture, const struct perfattr_r
 	struct call *call = capture_call_by_id(capture, raw->id);
 
 	if (call)
-		call->release = memcpy(arena_alloc(&capture->arena, sizeof(*raw)), raw, sizeof(*raw));
+		call->release =
+			memcpy(arena_alloc(&capture->arena, sizeof(*raw)), raw, sizeof(*raw));
 	return call;
 }
 
@@ -161,7 +162,8 @@ struct call *capture_add(struct capture *capture, const struct perfattr_header *
 		return add_operation(capture, (const void *)record);
 	case PERFATTR_HELLO:
 		capture->known_size = record->size - sizeof(struct perfattr_hello);
-		memcpy(capture->known_bits.words, (const struct perfattr_hello *)record + 1, MIN(capture->known_size, ATTR_KNOWN_SIZE));
+		memcpy(capture->known_bits.words, (const struct perfattr_hello *)record + 1,
+		       MIN(capture->known_size, ATTR_KNOWN_SIZE));
 		break;
 	case PERFATTR_LOST:
 		losses_add(&capture->losses, (const void *)record);
@@ -198,14 +200,19 @@ static const struct attr *keep_attr(struct capture *capture, const struct attr *
 
 void capture_forget_past(struct capture *capture)
 {
-	struct capture old __cleanup(capture_free) = { .calls = capture->calls, .arena = capture->arena, .attrs = capture->attrs, .calls_by_id = capture->calls_by_id };
+	struct capture old __cleanup(capture_free) = { .calls = capture->calls,
+						       .arena = capture->arena,
+						       .attrs = capture->attrs,
+						       .calls_by_id = capture->calls_by_id };
 
 	capture->calls = (call_vec){};
 	capture->arena = (struct arena){};
 	capture->attrs = (struct map){};
 	capture->calls_by_id = (struct map){};
 	vec_for_each(at, &old.calls) {
-		struct call *call = (*at)->raw.id && !(*at)->release ? add_bare_call(capture, &(*at)->raw) : NULL;
+		struct call *call = (*at)->raw.id && !(*at)->release ?
+					    add_bare_call(capture, &(*at)->raw) :
+					    NULL;
 
 		if (!call)
 			continue;
@@ -248,7 +255,8 @@ const struct pmu *capture_pmu_asked(const struct capture *capture, const struct 
 	const struct machine *machine = &capture->machine;
 	const u64 type = call_get(call, FIELD_type);
 	const u64 named = call_get(call, FIELD_config) >> GENERIC_CONFIG_BITS;
-	const struct pmu *taker = call_refused(call) ? NULL : machine_pmu_by_type(machine, call->raw.pmu_type);
+	const struct pmu *taker =
+		call_refused(call) ? NULL : machine_pmu_by_type(machine, call->raw.pmu_type);
 
 	if (taker || !call->attr)
 		return taker;
@@ -276,8 +284,9 @@ int capture_check_whole(const struct capture *capture)
 	if (losses_check(&capture->losses))
 		return -1;
 	if (!capture->end.header.size)
-		return fail("the capture is incomplete: it stops short after %zu call%s; record it again",
-			    capture->calls.nr, plural(capture->calls.nr));
+		return fail(
+			"the capture is incomplete: it stops short after %zu call%s; record it again",
+			capture->calls.nr, plural(capture->calls.nr));
 	return 0;
 }
 

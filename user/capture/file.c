@@ -13,13 +13,14 @@ static int read_header(int fd)
 	size_t len = 0;
 	ssize_t got;
 
-	while (len < sizeof(header) && (got = read(fd, (u8 *)&header + len, sizeof(header) - len))) {
+	while (len < sizeof(header) &&
+	       (got = read(fd, (u8 *)&header + len, sizeof(header) - len))) {
 		if (got < 0)
 			return fail("%m");
 		len += got;
 	}
-	if (len < sizeof(header) || memcmp(header.magic, CAPTURE_MAGIC, sizeof(header.magic)) != 0 ||
-	    !header.version)
+	if (len < sizeof(header) ||
+	    memcmp(header.magic, CAPTURE_MAGIC, sizeof(header.magic)) != 0 || !header.version)
 		return fail("not a capture; 'perfattr record' makes one");
 	if (header.version > CAPTURE_VERSION)
 		return fail("a capture of format version %u, and this perfattr reads up to %u; "
@@ -75,7 +76,8 @@ int capture_writer_open(struct capture_writer *writer, const char *path)
 static int write_all(int fd, const void *bytes, size_t len)
 {
 	for (size_t done = 0; done < len;) {
-		const ssize_t wrote = TEMP_FAILURE_RETRY(write(fd, (const u8 *)bytes + done, len - done));
+		const ssize_t wrote =
+			TEMP_FAILURE_RETRY(write(fd, (const u8 *)bytes + done, len - done));
 
 		if (wrote < 0)
 			return -1;

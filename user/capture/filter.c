@@ -20,7 +20,8 @@ static bool is_within(const char *path, const char *top)
 	return !len || (!strncmp(path, top, len) && (!path[len] || path[len] == '/'));
 }
 
-bool filter_passes(const struct filter *filter, const struct capture *capture, const struct call *call)
+bool filter_passes(const struct filter *filter, const struct capture *capture,
+		   const struct call *call)
 {
 	const struct perfattr_task *caller = &call->raw.caller;
 	const struct pmu *pmu = filter->pmu ? capture_pmu_asked(capture, call) : NULL;
@@ -33,7 +34,8 @@ bool filter_passes(const struct filter *filter, const struct capture *capture, c
 		return false;
 	if (filter->pmu && !(pmu && streq(pmu->name, filter->pmu)))
 		return false;
-	return !filter->cgroup || is_within(capture_cgroup_path(capture, caller->cgroup), filter->cgroup) ||
+	return !filter->cgroup ||
+	       is_within(capture_cgroup_path(capture, caller->cgroup), filter->cgroup) ||
 	       (call->raw.target == PERFATTR_TARGET_CGROUP &&
 		is_within(capture_cgroup_path(capture, call->raw.target_id), filter->cgroup));
 }
@@ -60,8 +62,10 @@ static void free_open(struct open_event *event)
 /* The table keeps the order of the calls, so the members come after their leader. */
 static void pass_group(struct sieve *sieve, u64 leader_id, record_buffer *out)
 {
-	for (struct open_event *event = find_open(sieve, leader_id); event; event = event->hh.next) {
-		if (!event->held_back || (event->id != leader_id && event->held_back->group_id != leader_id))
+	for (struct open_event *event = find_open(sieve, leader_id); event;
+	     event = event->hh.next) {
+		if (!event->held_back ||
+		    (event->id != leader_id && event->held_back->group_id != leader_id))
 			continue;
 		append(out, &event->held_back->header);
 		free(event->held_back);
@@ -91,7 +95,8 @@ static void sift_call(struct sieve *sieve, const struct perfattr_call *raw, reco
 	HASH_ADD(hh, sieve->open, id, sizeof(event->id), event);
 }
 
-static void sift_lifetime(struct sieve *sieve, const struct perfattr_header *record, u64 id, record_buffer *out)
+static void sift_lifetime(struct sieve *sieve, const struct perfattr_header *record, u64 id,
+			  record_buffer *out)
 {
 	struct open_event *event = find_open(sieve, id);
 
@@ -112,9 +117,11 @@ int sieve_sink(void *context, const void *records, size_t len)
 		if (record->kind == PERFATTR_CALL) {
 			sift_call(sieve, (const void *)record, &out);
 		} else if (record->kind == PERFATTR_RELEASE) {
-			sift_lifetime(sieve, record, ((const struct perfattr_release *)record)->id, &out);
+			sift_lifetime(sieve, record, ((const struct perfattr_release *)record)->id,
+				      &out);
 		} else if (record->kind == PERFATTR_OPERATION) {
-			sift_lifetime(sieve, record, ((const struct perfattr_operation *)record)->id, &out);
+			sift_lifetime(sieve, record,
+				      ((const struct perfattr_operation *)record)->id, &out);
 		} else {
 			capture_add(&sieve->facts, record);
 			append(&out, record);

@@ -14,7 +14,8 @@ struct filter {
 	bool refused;
 };
 
-bool filter_passes(const struct filter *filter, const struct capture *capture, const struct call *call);
+bool filter_passes(const struct filter *filter, const struct capture *capture,
+		   const struct call *call);
 
 /*
  * Passes on the records of the calls that a filter lets through. The group that such a call joins

@@ -42,9 +42,9 @@ struct record_end {
 /* Takes @len bytes of whole, valid records. */
 typedef int record_sink_fn(void *context, const void *records, size_t len);
 
-#define for_each_record(header, records, len)                                          \
-	for (const struct perfattr_header *header = (records);                         \
-	     (const u8 *)header < (const u8 *)(records) + (len);                       \
+#define for_each_record(header, records, len)                    \
+	for (const struct perfattr_header *header = (records);   \
+	     (const u8 *)header < (const u8 *)(records) + (len); \
 	     header = (const void *)((const u8 *)header + header->size))
 
 static inline size_t record_pad(size_t len)

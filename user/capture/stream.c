@@ -9,7 +9,8 @@
 
 void stream_open(struct stream *stream, int fd, u64 offset)
 {
-	*stream = (struct stream){ .fd = fd, .buffer = must(malloc(BUFFER_SIZE)), .offset = offset };
+	*stream =
+		(struct stream){ .fd = fd, .buffer = must(malloc(BUFFER_SIZE)), .offset = offset };
 }
 
 void stream_close(struct stream *stream)

@@ -20,7 +20,8 @@ static int check(int argc __maybe_unused, char **argv)
 	suite tests __cleanup(suite_free) = {};
 	struct evidence evidence;
 
-	if (spec_options_check(&judging.spec) || suite_collect(&tests, argv + 1) || capture_load(&capture, argv[0]))
+	if (spec_options_check(&judging.spec) || suite_collect(&tests, argv + 1) ||
+	    capture_load(&capture, argv[0]))
 		return report_error();
 
 	evidence_init(&evidence, &capture);

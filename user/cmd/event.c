@@ -36,17 +36,20 @@ static int print_by_config(struct catalog *catalog, const char *text)
 	}
 	vec_for_each(pmu, &catalog->machine->pmus) {
 		attr_set(&attr, FIELD_type, pmu->type);
-		for (const struct event_name *name = catalog_names(catalog, &attr); name; name = name->next) {
+		for (const struct event_name *name = catalog_names(catalog, &attr); name;
+		     name = name->next) {
 			char *on_pmu __free = xasprintf("%s/%s/", pmu->name, name->name);
 
 			is_named = true;
-			if (print_by_name(catalog, generic_by_name(name->name) ? on_pmu : name->name, pmu))
+			if (print_by_name(catalog,
+					  generic_by_name(name->name) ? on_pmu : name->name, pmu))
 				return -1;
 		}
 	}
 	if (is_named)
 		return 0;
-	return catalog_load(catalog) ?: fail("%s has no event with the config %s", catalog->model_name, text);
+	return catalog_load(catalog) ?:
+		       fail("%s has no event with the config %s", catalog->model_name, text);
 }
 
 static int event(int argc, char **argv)
@@ -58,7 +61,8 @@ static int event(int argc, char **argv)
 	if (choose_machine(&machine, &catalog))
 		return report_error();
 	for (int i = 0; i < argc; i++)
-		if (isdigit((u8)*argv[i]) ? print_by_config(&catalog, argv[i]) : print_by_name(&catalog, argv[i], NULL))
+		if (isdigit((u8)*argv[i]) ? print_by_config(&catalog, argv[i]) :
+					    print_by_name(&catalog, argv[i], NULL))
 			status = report_error();
 	return status;
 }

@@ -18,7 +18,8 @@ static int run_exercise(int argc __maybe_unused, char **argv)
 		return report_error();
 	if (chosen && *chosen) {
 		pmu = machine_pmu_by_name(&machine, chosen);
-		return pmu ? exercise(&machine, pmu, argv[0]) : fail_now("there is no PMU '%s'", chosen);
+		return pmu ? exercise(&machine, pmu, argv[0]) :
+			     fail_now("there is no PMU '%s'", chosen);
 	}
 	pmu = machine_main_pmu(&machine);
 	if (pmu)

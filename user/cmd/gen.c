@@ -8,7 +8,8 @@ static int gen(int argc __maybe_unused, char **argv)
 	struct view view __cleanup(view_free) = view_of(&capture);
 	bool drop_probes;
 
-	if (load_whole(&capture, argv[0], &drop_probes) || generate_spec(stdout, &view, drop_probes))
+	if (load_whole(&capture, argv[0], &drop_probes) ||
+	    generate_spec(stdout, &view, drop_probes))
 		return report_error();
 	return STATUS_PASS;
 }

@@ -23,13 +23,15 @@ static int collect(void *context, const void *records, size_t len)
 		if (record->kind == PERFATTR_HOLDER)
 			namer_note(&collector->namer, (const void *)record, &facts);
 	}
-	return record_flush(&facts, capture_sink, &collector->capture) ?: capture_sink(&collector->capture, records, len);
+	return record_flush(&facts, capture_sink, &collector->capture) ?:
+		       capture_sink(&collector->capture, records, len);
 }
 
 static int read_holders(struct collector *collector)
 {
 	struct stream stream __cleanup(stream_close) = {};
-	const int fd = machine_snapshot(&collector->capture.machine, NULL) ?: module_open("holders");
+	const int fd =
+		machine_snapshot(&collector->capture.machine, NULL) ?: module_open("holders");
 	ssize_t got;
 
 	if (fd < 0)

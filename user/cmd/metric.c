@@ -11,7 +11,8 @@ static const struct cmd_option options[] = {
 
 static int print_metric(struct catalog *catalog, const char *name)
 {
-	struct metric_query query __cleanup(metric_query_free) = { .catalog = catalog, .core_wide = whole_system };
+	struct metric_query query __cleanup(metric_query_free) = { .catalog = catalog,
+								   .core_wide = whole_system };
 
 	if (metric_expand(&query, name))
 		return -1;
@@ -26,7 +27,10 @@ static int print_metric(struct catalog *catalog, const char *name)
 		need->encoding.period = 0;
 		fputs("  ", stdout);
 		print_encoding(need->name, &need->encoding);
-		printf("%s%s\n", encoding_is_topdown(catalog->machine, &need->encoding, &slots) ? " (led by slots)" : "",
+		printf("%s%s\n",
+		       encoding_is_topdown(catalog->machine, &need->encoding, &slots) ?
+			       " (led by slots)" :
+			       "",
 		       need->kind == NEED_THRESHOLD ? " (for a threshold)" : "");
 	}
 	return 0;

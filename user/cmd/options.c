@@ -11,14 +11,17 @@ static const char *filter_pid;
 static struct filter chosen_filter;
 
 const struct cmd_option naming_options[] = {
-	{ "pmu-events", 0, "DIR", "the pmu-events/arch folder of perf's source", .text = &pmu_events_option },
+	{ "pmu-events", 0, "DIR", "the pmu-events/arch folder of perf's source",
+	  .text = &pmu_events_option },
 	{},
 };
 
 const struct cmd_option judging_options[] = {
-	{ "strict", 0, NULL, "fail on a skip, or a refused optional event", .flag = &judging.strict },
+	{ "strict", 0, NULL, "fail on a skip, or a refused optional event",
+	  .flag = &judging.strict },
 	{ "ignore", 0, "FIELD", "leave a field out; may repeat", .list = &judging.spec.ignored },
-	{ "base-dir", 0, "DIR", "where else base files are; may repeat", .list = &judging.spec.base_folders },
+	{ "base-dir", 0, "DIR", "where else base files are; may repeat",
+	  .list = &judging.spec.base_folders },
 	{ "pmu", 0, "NAME", "the PMU that conformance specs test", .text = &judging.tested_pmu },
 	{},
 };
@@ -26,7 +29,8 @@ const struct cmd_option judging_options[] = {
 const struct cmd_option filter_options[] = {
 	{ "pid", 0, "PID", "only calls by this process or thread", .text = &filter_pid },
 	{ "comm", 0, "NAME", "only calls by threads of this name", .text = &chosen_filter.comm },
-	{ "cgroup", 0, "PATH", "only calls from, or for, this cgroup", .text = &chosen_filter.cgroup },
+	{ "cgroup", 0, "PATH", "only calls from, or for, this cgroup",
+	  .text = &chosen_filter.cgroup },
 	{ "pmu", 0, "NAME", "only calls for this PMU", .text = &chosen_filter.pmu },
 	{ "refused", 0, NULL, "only refused calls", .flag = &chosen_filter.refused },
 	{},
@@ -62,7 +66,8 @@ const struct cmd_option reach_options[] = {
 };
 
 const struct cmd_option probes_options[] = {
-	{ "probes", 0, "keep|drop", "feature probes (default: drop perf's)", .text = &probes_option },
+	{ "probes", 0, "keep|drop", "feature probes (default: drop perf's)",
+	  .text = &probes_option },
 	{},
 };
 

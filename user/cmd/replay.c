@@ -21,7 +21,10 @@ static const struct cmd_option options[] = {
 static int perform(struct replay *replay, struct recording *recording)
 {
 	const struct child child = { .function = replay_perform, .argument = replay };
-	struct session session = { .child = &child, .machine = replay->here, .sink = recording_sink, .context = recording };
+	struct session session = { .child = &child,
+				   .machine = replay->here,
+				   .sink = recording_sink,
+				   .context = recording };
 	int error;
 
 	if (recording_start(recording))
@@ -43,7 +46,8 @@ static enum status replay_and_review(struct view *view)
 	struct recording recording = { .path = output };
 	struct view new_view __cleanup(view_free) = view_of(&recording.capture);
 	struct replay replay = { view->capture, &here, reaches_out, enables,
-				 mmap(NULL, fates_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) };
+				 mmap(NULL, fates_size, PROT_READ | PROT_WRITE,
+				      MAP_SHARED | MAP_ANONYMOUS, -1, 0) };
 	enum status status;
 
 	if (replay.fates == MAP_FAILED)
@@ -68,7 +72,8 @@ static int replay(int argc __maybe_unused, char **argv)
 	if (!as_c)
 		return replay_and_review(&view);
 	if (output || enables)
-		return fail_now("--c only prints a program, so it goes with neither -o nor --enable");
+		return fail_now(
+			"--c only prints a program, so it goes with neither -o nor --enable");
 	print_reproducer(stdout, &view, reaches_out);
 	return STATUS_PASS;
 }

@@ -15,7 +15,7 @@ const struct cmd_option machine_options[] = {
 int choose_machine(struct machine *machine, struct catalog *catalog)
 {
 	static const char *const one_plain_cpu[][2] = {
-		{ "cpu/online", "0" },	  { "cpu/smt/active", "0" },  { "cpu/nr_cores", "1" },
+		{ "cpu/online", "0" },	{ "cpu/smt/active", "0" },  { "cpu/nr_cores", "1" },
 		{ "cpu/nr_dies", "1" }, { "cpu/nr_packages", "1" }, { "has_pmem", "0" },
 	};
 
@@ -44,11 +44,13 @@ void print_encoding(const char *name, const struct encoding *encoding)
 		printf(" type=%u", encoding->type);
 	for (size_t i = 0; i < NR_CONFIGS; i++)
 		if (!i || encoding->configs[i])
-			printf(" %s=0x%" PRIx64, fields[config_fields[i]].name, encoding->configs[i]);
+			printf(" %s=0x%" PRIx64, fields[config_fields[i]].name,
+			       encoding->configs[i]);
 	if (encoding->period)
 		printf(" period=%" PRIu64, encoding->period);
 	if (encoding->privileges)
-		printf(" only=%s%s%s", encoding->privileges & PRIVILEGE_USER ? "u" : "", encoding->privileges & PRIVILEGE_KERNEL ? "k" : "",
+		printf(" only=%s%s%s", encoding->privileges & PRIVILEGE_USER ? "u" : "",
+		       encoding->privileges & PRIVILEGE_KERNEL ? "k" : "",
 		       encoding->privileges & PRIVILEGE_HYPERVISOR ? "h" : "");
 	if (encoding->precise)
 		printf(" precise_ip=%u", encoding->precise);

@@ -10,7 +10,8 @@
 /* With the reader that keeps the probes armed, that is as many as the module allows by default. */
 #define MAX_JOBS 31
 
-static const char *jobs = "1", *perf = "perf", *junit_path, *expect_path, *save_expect_path, *captures;
+static const char *jobs = "1", *perf = "perf", *junit_path, *expect_path, *save_expect_path,
+		  *captures;
 
 static const struct cmd_option options[] = {
 	{ "jobs", 'j', "N", "run N specs side by side", .text = &jobs },
@@ -66,10 +67,12 @@ static int prepare(struct run *run, struct run_options *chosen, char **operands)
 	run->results = text_stream(&run->results_text);
 
 	if (spec_options_check(&judging.spec) || suite_collect(&run->tests, operands) ||
-	    (expect_path && expect_load(&run->known, expect_path)) || machine_snapshot(&run->machine, NULL))
+	    (expect_path && expect_load(&run->known, expect_path)) ||
+	    machine_snapshot(&run->machine, NULL))
 		return -1;
 	if (judging.tested_pmu && !machine_pmu_by_name(&run->machine, judging.tested_pmu))
-		return fail("there is no PMU '%s'; see /sys/bus/event_source/devices", judging.tested_pmu);
+		return fail("there is no PMU '%s'; see /sys/bus/event_source/devices",
+			    judging.tested_pmu);
 	return 0;
 }
 
@@ -91,7 +94,8 @@ static int save_reports(struct run *run)
 	junit_print(out, &run->tests);
 	fclose(out);
 	fflush(run->results);
-	return (junit_path ? save(junit_path, junit) : 0) | (save_expect_path ? save(save_expect_path, run->results_text) : 0);
+	return (junit_path ? save(junit_path, junit) : 0) |
+	       (save_expect_path ? save(save_expect_path, run->results_text) : 0);
 }
 
 static int run_specs(int argc __maybe_unused, char **argv)

@@ -18,11 +18,14 @@ static int drop_probes_sink(void *context, const void *records, size_t len)
 	record_buffer kept = {};
 
 	for_each_record(record, records, len) {
-		const bool is_call = record->kind == PERFATTR_CALL || record->kind == PERFATTR_HOLDER;
+		const bool is_call =
+			record->kind == PERFATTR_CALL || record->kind == PERFATTR_HOLDER;
 
-		if (is_call && dropper->nr_calls < dropper->marked->calls.nr && dropper->marked->calls.at[dropper->nr_calls++]->is_probe)
+		if (is_call && dropper->nr_calls < dropper->marked->calls.nr &&
+		    dropper->marked->calls.at[dropper->nr_calls++]->is_probe)
 			continue;
-		memcpy(record_append(&kept, record->kind, record->time, record->size), record, record->size);
+		memcpy(record_append(&kept, record->kind, record->time, record->size), record,
+		       record->size);
 	}
 	return record_flush(&kept, tracer_sink, dropper->tracer);
 }
@@ -37,7 +40,8 @@ static int show_json(const char *path, const struct filter *filter)
 	tracer_init(&tracer, stdout, filter, true);
 	if (probes_option && load_capture(&marked, path, &drop_probes))
 		return -1;
-	if (drop_probes ? capture_file_read(path, drop_probes_sink, &dropper) : capture_file_read(path, tracer_sink, &tracer))
+	if (drop_probes ? capture_file_read(path, drop_probes_sink, &dropper) :
+			  capture_file_read(path, tracer_sink, &tracer))
 		return -1;
 	return capture_check_whole(&tracer.capture);
 }

@@ -30,7 +30,8 @@ static int trace(int argc, char **argv)
 {
 	static char buffer[OUTPUT_BUFFER_SIZE];
 	const int fd = output ? open(output, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) :
-				fcntl(argc ? STDERR_FILENO : STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+				fcntl(argc ? STDERR_FILENO : STDOUT_FILENO, F_DUPFD_CLOEXEC,
+				      STDERR_FILENO + 1);
 	FILE *out __fclose = fd < 0 ? NULL : fdopen(fd, "w");
 	struct tracer tracer __cleanup(tracer_free) = {};
 	struct session session = { .sink = start_output, .context = &tracer };

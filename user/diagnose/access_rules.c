@@ -7,7 +7,8 @@
 
 static bool is_held_back(const struct refusal *refusal, s64 highest_allowed)
 {
-	return refusal->has_limits && refusal->paranoid > highest_allowed && !is_privileged(refusal->call);
+	return refusal->has_limits && refusal->paranoid > highest_allowed &&
+	       !is_privileged(refusal->call);
 }
 
 static bool too_paranoid(const struct refusal *refusal, const char *what, int highest_allowed)
@@ -20,21 +21,32 @@ static bool too_paranoid(const struct refusal *refusal, const char *what, int hi
 
 	refusal->cause->advice = advice[highest_allowed + 1];
 	return is_held_back(refusal, highest_allowed) &&
-	       because(refusal, "%s needs CAP_PERFMON while kernel.perf_event_paranoid is %" PRId64 "%s", what, refusal->paranoid,
-		       call_has_flag(refusal->call, PERFATTR_CALL_USER_NS) ? ", and a user namespace's capabilities do not count" : "");
+	       because(refusal,
+		       "%s needs CAP_PERFMON while kernel.perf_event_paranoid is %" PRId64 "%s",
+		       what, refusal->paranoid,
+		       call_has_flag(refusal->call, PERFATTR_CALL_USER_NS) ?
+			       ", and a user namespace's capabilities do not count" :
+			       "");
 }
 
 /* Debian's and Ubuntu's kernels have this level; others treat it as 2. */
 static bool paranoid_any(const struct refusal *refusal)
 {
 	const struct call *call = refusal->call;
-	const bool is_plain = call->raw.target == PERFATTR_TARGET_SELF && sent(refusal, FIELD_exclude_kernel);
+	const bool is_plain =
+		call->raw.target == PERFATTR_TARGET_SELF && sent(refusal, FIELD_exclude_kernel);
 
-	if (!refusal->has_limits || refusal->paranoid <= 2 || has_any_cap(call, PERFATTR_CAP_SYS_ADMIN))
+	if (!refusal->has_limits || refusal->paranoid <= 2 ||
+	    has_any_cap(call, PERFATTR_CAP_SYS_ADMIN))
 		return false;
-	refusal->cause->advice = is_plain || is_privileged(call) ? "give the caller CAP_SYS_ADMIN, or set kernel.perf_event_paranoid to 2" :
-					    "give the caller CAP_SYS_ADMIN, or lower kernel.perf_event_paranoid";
-	return because(refusal, "every call needs CAP_SYS_ADMIN while kernel.perf_event_paranoid is %" PRId64, refusal->paranoid);
+	refusal->cause->advice =
+		is_plain || is_privileged(call) ?
+			"give the caller CAP_SYS_ADMIN, or set kernel.perf_event_paranoid to 2" :
+			"give the caller CAP_SYS_ADMIN, or lower kernel.perf_event_paranoid";
+	return because(
+		refusal,
+		"every call needs CAP_SYS_ADMIN while kernel.perf_event_paranoid is %" PRId64,
+		refusal->paranoid);
 }
 
 static bool paranoid_kernel(const struct refusal *refusal)
@@ -42,7 +54,8 @@ static bool paranoid_kernel(const struct refusal *refusal)
 	fix_field(refusal, FIELD_exclude_kernel, 1);
 	if (samples(refusal, PERF_SAMPLE_CALLCHAIN))
 		fix_field(refusal, FIELD_exclude_callchain_kernel, 1);
-	return !sent(refusal, FIELD_exclude_kernel) && too_paranoid(refusal, "measuring the kernel", 1);
+	return !sent(refusal, FIELD_exclude_kernel) &&
+	       too_paranoid(refusal, "measuring the kernel", 1);
 }
 
 static bool paranoid_branches(const struct refusal *refusal)
@@ -50,7 +63,8 @@ static bool paranoid_branches(const struct refusal *refusal)
 	const u64 mask = sent(refusal, FIELD_branch_sample_type);
 	const bool follows_event = !(mask & PERF_SAMPLE_BRANCH_PLM_ALL);
 
-	fix_field(refusal, FIELD_branch_sample_type, (mask & ~BRANCH_PRIVILEGED) | PERF_SAMPLE_BRANCH_USER);
+	fix_field(refusal, FIELD_branch_sample_type,
+		  (mask & ~BRANCH_PRIVILEGED) | PERF_SAMPLE_BRANCH_USER);
 	return samples(refusal, PERF_SAMPLE_BRANCH_STACK) &&
 	       (follows_event ? !sent(refusal, FIELD_exclude_hv) : mask & BRANCH_PRIVILEGED) &&
 	       too_paranoid(refusal, "sampling kernel or hypervisor branches", 1);
@@ -59,18 +73,21 @@ static bool paranoid_branches(const struct refusal *refusal)
 static bool paranoid_physical(const struct refusal *refusal)
 {
 	fix_bits_off(refusal, FIELD_sample_type, PERF_SAMPLE_PHYS_ADDR);
-	return samples(refusal, PERF_SAMPLE_PHYS_ADDR) && too_paranoid(refusal, "sampling physical addresses", 1);
+	return samples(refusal, PERF_SAMPLE_PHYS_ADDR) &&
+	       too_paranoid(refusal, "sampling physical addresses", 1);
 }
 
 /* Only kernels with a recent fix make this check. */
 static bool paranoid_callchain(const struct refusal *refusal)
 {
-	const bool has_callchain = samples(refusal, PERF_SAMPLE_CALLCHAIN) && !sent(refusal, FIELD_exclude_callchain_kernel);
+	const bool has_callchain = samples(refusal, PERF_SAMPLE_CALLCHAIN) &&
+				   !sent(refusal, FIELD_exclude_callchain_kernel);
 
 	if (has_callchain)
 		fix_field(refusal, FIELD_exclude_callchain_kernel, 1);
 	fix_field(refusal, FIELD_text_poke, 0);
-	return (has_callchain || sent(refusal, FIELD_text_poke)) && too_paranoid(refusal, "seeing kernel addresses", 1);
+	return (has_callchain || sent(refusal, FIELD_text_poke)) &&
+	       too_paranoid(refusal, "seeing kernel addresses", 1);
 }
 
 static bool paranoid_cpu(const struct refusal *refusal)
@@ -83,7 +100,8 @@ static bool paranoid_cpu(const struct refusal *refusal)
 static bool paranoid_raw(const struct refusal *refusal)
 {
 	fix_bits_off(refusal, FIELD_sample_type, PERF_SAMPLE_RAW);
-	return sent(refusal, FIELD_type) == PERF_TYPE_TRACEPOINT && samples(refusal, PERF_SAMPLE_RAW) &&
+	return sent(refusal, FIELD_type) == PERF_TYPE_TRACEPOINT &&
+	       samples(refusal, PERF_SAMPLE_RAW) &&
 	       too_paranoid(refusal, "sampling a tracepoint's data", -1);
 }
 
@@ -99,8 +117,11 @@ static bool sample_rate(const struct refusal *refusal)
 	const u64 rate = sent(refusal, FIELD_sample_freq);
 
 	fix_field(refusal, FIELD_sample_freq, refusal->max_sample_rate);
-	return refusal->has_limits && sent(refusal, FIELD_freq) && rate > (u64)refusal->max_sample_rate &&
-	       because(refusal, "sample_freq is %" PRIu64 ", above kernel.perf_event_max_sample_rate, which is %" PRId64,
+	return refusal->has_limits && sent(refusal, FIELD_freq) &&
+	       rate > (u64)refusal->max_sample_rate &&
+	       because(refusal,
+		       "sample_freq is %" PRIu64
+		       ", above kernel.perf_event_max_sample_rate, which is %" PRId64,
 		       rate, refusal->max_sample_rate);
 }
 
@@ -116,22 +137,27 @@ static bool stack_depth(const struct refusal *refusal)
 	const u64 depth = sent(refusal, FIELD_sample_max_stack);
 
 	fix_field(refusal, FIELD_sample_max_stack, refusal->max_stack);
-	return refusal->has_limits && samples(refusal, PERF_SAMPLE_CALLCHAIN) && depth > (u64)refusal->max_stack &&
-	       because(refusal, "sample_max_stack is %" PRIu64 ", above kernel.perf_event_max_stack, which is %" PRId64,
+	return refusal->has_limits && samples(refusal, PERF_SAMPLE_CALLCHAIN) &&
+	       depth > (u64)refusal->max_stack &&
+	       because(refusal,
+		       "sample_max_stack is %" PRIu64
+		       ", above kernel.perf_event_max_stack, which is %" PRId64,
 		       depth, refusal->max_stack);
 }
 
 static bool descriptors(const struct refusal *refusal)
 {
 	refusal->cause->advice = "raise the limit with ulimit -n, or open fewer events";
-	return because(refusal, "the caller has used up its %u descriptors", refusal->call->raw.max_files);
+	return because(refusal, "the caller has used up its %u descriptors",
+		       refusal->call->raw.max_files);
 }
 
 static bool no_cpu(const struct refusal *refusal)
 {
 	fix_cpu(refusal);
 	return refusal->call->raw.cpu == -1 && !targets_task(refusal->call) &&
-	       because(refusal, "an event for %s needs a CPU, and cpu is -1", refusal->call->raw.pid == -1 ? "all tasks" : "a cgroup");
+	       because(refusal, "an event for %s needs a CPU, and cpu is -1",
+		       refusal->call->raw.pid == -1 ? "all tasks" : "a cgroup");
 }
 
 static bool no_such_cpu(const struct refusal *refusal)
@@ -156,7 +182,8 @@ static bool no_such_task(const struct refusal *refusal)
 {
 	fix_field(refusal, FIELD_pid, 0);
 	refusal->cause->advice = "name a live thread, by its id in the caller's pid namespace";
-	return targets_task(refusal->call) && because(refusal, "there is no live thread %d", refusal->call->raw.pid);
+	return targets_task(refusal->call) &&
+	       because(refusal, "there is no live thread %d", refusal->call->raw.pid);
 }
 
 static bool foreign_task(const struct refusal *refusal)
@@ -165,22 +192,27 @@ static bool foreign_task(const struct refusal *refusal)
 
 	fix_field(refusal, FIELD_pid, 0);
 	refusal->cause->advice = "give the caller CAP_PERFMON";
-	return targets_task(refusal->call) && raw->target != PERFATTR_TARGET_NONE && raw->target != PERFATTR_TARGET_SELF &&
-	       raw->target_uid != raw->caller.uid && !is_privileged(refusal->call) && !(raw->caps & PERFATTR_CAP_SYS_PTRACE) &&
-	       because(refusal, "thread %d belongs to uid %u, which uid %u may not trace", raw->pid, raw->target_uid, raw->caller.uid);
+	return targets_task(refusal->call) && raw->target != PERFATTR_TARGET_NONE &&
+	       raw->target != PERFATTR_TARGET_SELF && raw->target_uid != raw->caller.uid &&
+	       !is_privileged(refusal->call) && !(raw->caps & PERFATTR_CAP_SYS_PTRACE) &&
+	       because(refusal, "thread %d belongs to uid %u, which uid %u may not trace", raw->pid,
+		       raw->target_uid, raw->caller.uid);
 }
 
 static bool not_a_cgroup(const struct refusal *refusal)
 {
 	refusal->cause->advice = "pass the descriptor of a cgroup's folder as pid";
-	return sent(refusal, FIELD_flags) & PERF_FLAG_PID_CGROUP && refusal->call->raw.target == PERFATTR_TARGET_NONE &&
-	       because(refusal, "with PID_CGROUP, pid is a descriptor, and %d is none of a cgroup", refusal->call->raw.pid);
+	return sent(refusal, FIELD_flags) & PERF_FLAG_PID_CGROUP &&
+	       refusal->call->raw.target == PERFATTR_TARGET_NONE &&
+	       because(refusal, "with PID_CGROUP, pid is a descriptor, and %d is none of a cgroup",
+		       refusal->call->raw.pid);
 }
 
 static bool sigtrap_without_task(const struct refusal *refusal)
 {
 	fix_field(refusal, FIELD_sigtrap, 0);
-	return sent(refusal, FIELD_sigtrap) && !targets_task(refusal->call) && because(refusal, "sigtrap needs a task to signal");
+	return sent(refusal, FIELD_sigtrap) && !targets_task(refusal->call) &&
+	       because(refusal, "sigtrap needs a task to signal");
 }
 
 static bool is_older_than(const struct refusal *refusal, const char *release)
@@ -194,10 +226,13 @@ static bool inherited_read(const struct refusal *refusal)
 		return false;
 	if (is_older_than(refusal, "6.12")) {
 		fix_bits_off(refusal, FIELD_sample_type, PERF_SAMPLE_READ);
-		return because(refusal, "before Linux 6.12, inherit and the sample type READ exclude each other");
+		return because(
+			refusal,
+			"before Linux 6.12, inherit and the sample type READ exclude each other");
 	}
 	fix_field(refusal, FIELD_sample_type, sent(refusal, FIELD_sample_type) | PERF_SAMPLE_TID);
-	return !samples(refusal, PERF_SAMPLE_TID) && because(refusal, "with inherit, the sample type READ needs TID");
+	return !samples(refusal, PERF_SAMPLE_TID) &&
+	       because(refusal, "with inherit, the sample type READ needs TID");
 }
 
 const struct rule access_rules[] = {

@@ -19,7 +19,8 @@ static bool unknown_flags(const struct refusal *refusal)
 static bool unreadable(const struct refusal *refusal)
 {
 	refusal->cause->advice = "pass a valid pointer, with attr.size bytes behind it";
-	return (!refusal->call->attr || call_has_flag(refusal->call, PERFATTR_CALL_ATTR_TRUNCATED)) &&
+	return (!refusal->call->attr ||
+		call_has_flag(refusal->call, PERFATTR_CALL_ATTR_TRUNCATED)) &&
 	       because(refusal, "the attr is not all in readable memory");
 }
 
@@ -32,7 +33,8 @@ static bool bad_size(const struct refusal *refusal)
 	    (size >= PERF_ATTR_SIZE_VER0 && size <= (u64)page_size))
 		return false;
 	fix_field(refusal, FIELD_size, refusal->capture->known_size ?: PERF_ATTR_SIZE_VER0);
-	return because(refusal, "size is %" PRIu64 ", and must be from 64 to %" PRId64, size, page_size);
+	return because(refusal, "size is %" PRIu64 ", and must be from 64 to %" PRId64, size,
+		       page_size);
 }
 
 static bool newer_fields(const struct refusal *refusal)
@@ -45,7 +47,8 @@ static bool newer_fields(const struct refusal *refusal)
 		if (attr && fields[id].word >= known / sizeof(u64) && attr_get(attr, id))
 			name = fields[id].name;
 	fix_field(refusal, FIELD_size, known);
-	return known && name && because(refusal, "%s is set, but this kernel's attr ends at %u bytes", name, known);
+	return known && name &&
+	       because(refusal, "%s is set, but this kernel's attr ends at %u bytes", name, known);
 }
 
 static bool unknown_bits(const struct refusal *refusal)
@@ -55,23 +58,27 @@ static bool unknown_bits(const struct refusal *refusal)
 	for_each_field(id) {
 		const u64 unknown = sent(refusal, id) & ~attr_get(&capture->known_bits, id);
 
-		if (!unknown || fields[id].word >= capture->known_size / sizeof(u64) || fields[id].condition != APPLIES_ALWAYS ||
+		if (!unknown || fields[id].word >= capture->known_size / sizeof(u64) ||
+		    fields[id].condition != APPLIES_ALWAYS ||
 		    (id == FIELD_branch_sample_type && !samples(refusal, PERF_SAMPLE_BRANCH_STACK)))
 			continue;
 		fix_bits_off(refusal, id, unknown);
 		if (fields[id].width == 1)
 			return because(refusal, "this kernel does not know %s", fields[id].name);
-		return because(refusal, "this kernel does not know the bits %#" PRIx64 " of %s", unknown, fields[id].name);
+		return because(refusal, "this kernel does not know the bits %#" PRIx64 " of %s",
+			       unknown, fields[id].name);
 	}
 	return false;
 }
 
 static bool no_branch_type(const struct refusal *refusal)
 {
-	if (!samples(refusal, PERF_SAMPLE_BRANCH_STACK) || sent(refusal, FIELD_branch_sample_type) & ~BRANCH_LEVELS)
+	if (!samples(refusal, PERF_SAMPLE_BRANCH_STACK) ||
+	    sent(refusal, FIELD_branch_sample_type) & ~BRANCH_LEVELS)
 		return false;
 	if (refusal->pmu && refusal->pmu->is_core)
-		fix_field(refusal, FIELD_branch_sample_type, sent(refusal, FIELD_branch_sample_type) | PERF_SAMPLE_BRANCH_ANY);
+		fix_field(refusal, FIELD_branch_sample_type,
+			  sent(refusal, FIELD_branch_sample_type) | PERF_SAMPLE_BRANCH_ANY);
 	else
 		fix_bits_off(refusal, FIELD_sample_type, PERF_SAMPLE_BRANCH_STACK);
 	return because(refusal, "BRANCH_STACK needs a kind of branch in branch_sample_type");
@@ -81,14 +88,16 @@ static bool bad_registers(const struct refusal *refusal, u64 bit, enum field_id 
 {
 	const u64 mask = sent(refusal, id), bad = is_x86(refusal) ? mask & X86_BAD_REGISTERS : 0;
 
-	if (!samples(refusal, bit) || (mask && !bad) || sent(refusal, FIELD_sample_simd_regs_enabled))
+	if (!samples(refusal, bit) || (mask && !bad) ||
+	    sent(refusal, FIELD_sample_simd_regs_enabled))
 		return false;
 	if (mask == bad)
 		fix_bits_off(refusal, FIELD_sample_type, bit);
 	else
 		fix_bits_off(refusal, id, bad);
 	if (bad)
-		return because(refusal, "%s has the bits %#" PRIx64 ", which cannot be sampled", fields[id].name, bad);
+		return because(refusal, "%s has the bits %#" PRIx64 ", which cannot be sampled",
+			       fields[id].name, bad);
 	return because(refusal, "registers are to be sampled, but %s names none", fields[id].name);
 }
 
@@ -100,11 +109,14 @@ static bool registers(const struct refusal *refusal)
 
 static bool user_stack(const struct refusal *refusal)
 {
-	const u64 size = sent(refusal, FIELD_sample_stack_user), good = MIN(size, MAX_USER_STACK) / 8 * 8;
+	const u64 size = sent(refusal, FIELD_sample_stack_user),
+		  good = MIN(size, MAX_USER_STACK) / 8 * 8;
 
 	fix_field(refusal, FIELD_sample_stack_user, good);
 	return samples(refusal, PERF_SAMPLE_STACK_USER) && size != good &&
-	       because(refusal, "sample_stack_user is %" PRIu64 ", and must be a multiple of 8 up to %d", size, MAX_USER_STACK);
+	       because(refusal,
+		       "sample_stack_user is %" PRIu64 ", and must be a multiple of 8 up to %d",
+		       size, MAX_USER_STACK);
 }
 
 static bool two_weights(const struct refusal *refusal)

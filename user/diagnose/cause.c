@@ -55,22 +55,27 @@ static void read_limits(struct refusal *refusal)
 	refusal->paranoid = (s64)raw->paranoid;
 	refusal->max_sample_rate = raw->max_sample_rate;
 	refusal->max_stack = raw->max_stack;
-	refusal->has_limits =
-		call_has_flag(refusal->call, PERFATTR_CALL_LIMITS) ||
-		(machine_number(refusal->machine, &refusal->paranoid, "sysctl/perf_event_paranoid") &&
-		 machine_number(refusal->machine, &refusal->max_sample_rate, "sysctl/perf_event_max_sample_rate") &&
-		 machine_number(refusal->machine, &refusal->max_stack, "sysctl/perf_event_max_stack"));
+	refusal->has_limits = call_has_flag(refusal->call, PERFATTR_CALL_LIMITS) ||
+			      (machine_number(refusal->machine, &refusal->paranoid,
+					      "sysctl/perf_event_paranoid") &&
+			       machine_number(refusal->machine, &refusal->max_sample_rate,
+					      "sysctl/perf_event_max_sample_rate") &&
+			       machine_number(refusal->machine, &refusal->max_stack,
+					      "sysctl/perf_event_max_stack"));
 }
 
 static bool apply_rules(const struct refusal *refusal, enum certainty certainty)
 {
-	static const struct rule *const tables[] = { attr_rules, access_rules, pmu_rules, group_rules };
+	static const struct rule *const tables[] = { attr_rules, access_rules, pmu_rules,
+						     group_rules };
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables) && (!i || refusal->call->attr); i++) {
 		for (const struct rule *rule = tables[i]; rule->name; rule++) {
-			if (rule->error != (int)call_errno(refusal->call) || rule->certainty != certainty)
+			if (rule->error != (int)call_errno(refusal->call) ||
+			    rule->certainty != certainty)
 				continue;
-			*refusal->cause = (struct cause){ .rule = rule->name, .certainty = certainty };
+			*refusal->cause =
+				(struct cause){ .rule = rule->name, .certainty = certainty };
 			if (rule->is_broken(refusal))
 				return true;
 		}
@@ -95,14 +100,16 @@ void find_cause(const struct capture *capture, const struct call *call, struct c
 			cause->certainty = CAUSE_LIKELY;
 		return;
 	}
-	*cause = (struct cause){ .rule = "driver", .advice = "'perfattr why' finds by trial what it would take" };
+	*cause = (struct cause){ .rule = "driver",
+				 .advice = "'perfattr why' finds by trial what it would take" };
 	if (call_errno(call) == EACCES || call_errno(call) == EPERM)
 		because(&refusal, "the driver or a security module refused it");
 	else
 		because(&refusal, "the driver refused it");
 }
 
-static void find_mmap_cause(const struct refusal *refusal, const struct perfattr_operation *operation)
+static void find_mmap_cause(const struct refusal *refusal,
+			    const struct perfattr_operation *operation)
 {
 	struct cause *cause = refusal->cause;
 	s64 page_size = 0, limit;
@@ -112,15 +119,23 @@ static void find_mmap_cause(const struct refusal *refusal, const struct perfattr
 	pages = page_size > 0 ? operation->argument / page_size - 1 : 0;
 	if (operation->result == -EPERM && !has_any_cap(refusal->call, PERFATTR_CAP_IPC_LOCK) &&
 	    machine_number(refusal->machine, &limit, "sysctl/perf_event_mlock_kb")) {
-		*cause = (struct cause){ "mmap-limit", CAUSE_LIKELY, .advice = "map fewer pages, or raise either limit" };
-		because(refusal, "%" PRIu64 " KiB is more than the caller may lock: kernel.perf_event_mlock_kb "
-			"(%" PRId64 ") for each CPU, plus RLIMIT_MEMLOCK", (u64)operation->argument / KIB, limit);
-	} else if (operation->result == -EINVAL && refusal->call->raw.cpu == -1 && sent(refusal, FIELD_inherit)) {
-		*cause = (struct cause){ "mmap-inherit", CAUSE_CERTAIN, .advice = "open it once for each CPU" };
+		*cause = (struct cause){ "mmap-limit", CAUSE_LIKELY,
+					 .advice = "map fewer pages, or raise either limit" };
+		because(refusal,
+			"%" PRIu64
+			" KiB is more than the caller may lock: kernel.perf_event_mlock_kb "
+			"(%" PRId64 ") for each CPU, plus RLIMIT_MEMLOCK",
+			(u64)operation->argument / KIB, limit);
+	} else if (operation->result == -EINVAL && refusal->call->raw.cpu == -1 &&
+		   sent(refusal, FIELD_inherit)) {
+		*cause = (struct cause){ "mmap-inherit", CAUSE_CERTAIN,
+					 .advice = "open it once for each CPU" };
 		because(refusal, "an event that is inherited on any CPU cannot be mapped");
 	} else if (operation->result == -EINVAL && pages & (pages - 1)) {
 		*cause = (struct cause){ "mmap-size", CAUSE_LIKELY, .advice = "map 1 + 2^n pages" };
-		because(refusal, "the buffer has %" PRIu64 " pages after its first, which is no power of 2", pages);
+		because(refusal,
+			"the buffer has %" PRIu64 " pages after its first, which is no power of 2",
+			pages);
 	}
 }
 
@@ -132,9 +147,14 @@ void find_operation_cause(const struct capture *capture, const struct call *call
 	*cause = (struct cause){};
 	if (operation->request == PERFATTR_REQUEST_MMAP) {
 		find_mmap_cause(&refusal, operation);
-	} else if (operation->request == PERF_EVENT_IOC_SET_FILTER && operation->result == -EINVAL) {
-		*cause = (struct cause){ "filter", CAUSE_LIKELY, .advice = "check it against the event's format file in tracefs" };
-		because(&refusal, "the filter does not parse, or names a field that the event lacks");
+	} else if (operation->request == PERF_EVENT_IOC_SET_FILTER &&
+		   operation->result == -EINVAL) {
+		*cause = (struct cause){
+			"filter", CAUSE_LIKELY,
+			.advice = "check it against the event's format file in tracefs"
+		};
+		because(&refusal,
+			"the filter does not parse, or names a field that the event lacks");
 	}
 }
 
@@ -142,16 +162,20 @@ void amendment_print(FILE *out, const struct amendment *amendment, const struct 
 {
 	u64 type = call_get(call, FIELD_type);
 
-	for (const struct change *change = amendment->changes; change < amendment->changes + amendment->nr_changes; change++) {
-		fprintf(out, "%s%s ", change == amendment->changes ? "set " : ", ", fields[change->field].name);
+	for (const struct change *change = amendment->changes;
+	     change < amendment->changes + amendment->nr_changes; change++) {
+		fprintf(out, "%s%s ", change == amendment->changes ? "set " : ", ",
+			fields[change->field].name);
 		type = change->field == FIELD_type ? change->value : type;
 		if (fields[change->field].format == FORMAT_BITS) {
-			value_print_change(out, change->field, call_get(call, change->field), change->value);
+			value_print_change(out, change->field, call_get(call, change->field),
+					   change->value);
 		} else {
 			fputs("= ", out);
 			value_print(out, change->field, change->value, type);
 		}
 	}
 	if (amendment->leaves_group)
-		fprintf(out, "%sopen it outside the group (group_fd = -1)", amendment->nr_changes ? " and " : "");
+		fprintf(out, "%sopen it outside the group (group_fd = -1)",
+			amendment->nr_changes ? " and " : "");
 }

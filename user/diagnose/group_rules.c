@@ -17,7 +17,9 @@ static bool bad_descriptor(const struct refusal *refusal)
 
 	return raw->group_fd != -1 && !raw->group_id && leave_group(refusal) &&
 	       because(refusal, "group_fd %d is %s", raw->group_fd,
-		       call_has_flag(refusal->call, PERFATTR_CALL_GROUP_FD_CLOSED) ? "not open" : "not an event");
+		       call_has_flag(refusal->call, PERFATTR_CALL_GROUP_FD_CLOSED) ?
+			       "not open" :
+			       "not an event");
 }
 
 static bool inheritance(const struct refusal *refusal)
@@ -25,7 +27,8 @@ static bool inheritance(const struct refusal *refusal)
 	if (!refusal->leader || !targets_task(refusal->call))
 		return false;
 	fix_field(refusal, FIELD_inherit, call_get(refusal->leader, FIELD_inherit));
-	return refusal->cause->fix.nr_changes && because(refusal, "inherit must be the same as the leader's");
+	return refusal->cause->fix.nr_changes &&
+	       because(refusal, "inherit must be the same as the leader's");
 }
 
 static bool nested(const struct refusal *refusal)
@@ -34,7 +37,8 @@ static bool nested(const struct refusal *refusal)
 
 	/* A member becomes a leader when its own is closed. */
 	if (!leader || !call_is_grouped(leader) ||
-	    (leader->leader && leader->leader->release && leader->leader->release->header.time < refusal->call->raw.header.time))
+	    (leader->leader && leader->leader->release &&
+	     leader->leader->release->header.time < refusal->call->raw.header.time))
 		return false;
 	refusal->cause->advice = "pass the descriptor of that group's leader";
 	return leave_group(refusal) && because(refusal, "group_fd is itself a member of a group");
@@ -61,17 +65,20 @@ static bool other_cpu(const struct refusal *refusal)
 	if (!refusal->leader || refusal->leader->raw.cpu == refusal->call->raw.cpu)
 		return false;
 	fix_field(refusal, FIELD_cpu, call_get(refusal->leader, FIELD_cpu));
-	return because(refusal, "cpu is %d, and the leader's is %d", refusal->call->raw.cpu, refusal->leader->raw.cpu);
+	return because(refusal, "cpu is %d, and the leader's is %d", refusal->call->raw.cpu,
+		       refusal->leader->raw.cpu);
 }
 
 static bool other_target(const struct refusal *refusal)
 {
 	const struct call *leader = refusal->leader, *call = refusal->call;
 
-	if (!leader || (targets_task(leader) == targets_task(call) && leader->raw.target_id == call->raw.target_id))
+	if (!leader || (targets_task(leader) == targets_task(call) &&
+			leader->raw.target_id == call->raw.target_id))
 		return false;
 	refusal->cause->advice = "give it the leader's target";
-	return leave_group(refusal) && because(refusal, "it measures another task or cgroup than its leader");
+	return leave_group(refusal) &&
+	       because(refusal, "it measures another task or cgroup than its leader");
 }
 
 static bool pinned(const struct refusal *refusal)
@@ -95,7 +102,9 @@ static unsigned int count_hardware(const struct refusal *refusal, const struct p
 
 	for (int seen = 0; event && event != refusal->call && seen < MAX_MEMBERS_SEEN; seen++) {
 		const struct pmu *pmu = capture_pmu_asked(refusal->capture, event);
-		const bool was_open = !call_refused(event) && (!event->release || event->release->header.time > refusal->call->raw.header.time);
+		const bool was_open = !call_refused(event) &&
+				      (!event->release || event->release->header.time >
+								  refusal->call->raw.header.time);
 
 		if (was_open && pmu == refusal->pmu)
 			count++;
@@ -112,7 +121,8 @@ static bool two_pmus(const struct refusal *refusal)
 
 	count_hardware(refusal, &other);
 	return other && leave_group(refusal) &&
-	       because(refusal, "a group has one hardware PMU, and this would mix %s with %s", refusal->pmu->name, other->name);
+	       because(refusal, "a group has one hardware PMU, and this would mix %s with %s",
+		       refusal->pmu->name, other->name);
 }
 
 static bool too_many(const struct refusal *refusal)
@@ -121,7 +131,9 @@ static bool too_many(const struct refusal *refusal)
 	const unsigned int count = count_hardware(refusal, &other);
 
 	return count > 1 && leave_group(refusal) &&
-	       because(refusal, "the group already has %u events on %s, and no counter is left for another", count, refusal->pmu->name);
+	       because(refusal,
+		       "the group already has %u events on %s, and no counter is left for another",
+		       count, refusal->pmu->name);
 }
 
 const struct rule group_rules[] = {

@@ -9,12 +9,14 @@
 
 static bool is_hardware(const struct refusal *refusal)
 {
-	return type_is_generic_hardware(sent(refusal, FIELD_type)) || sent(refusal, FIELD_type) == PERF_TYPE_RAW;
+	return type_is_generic_hardware(sent(refusal, FIELD_type)) ||
+	       sent(refusal, FIELD_type) == PERF_TYPE_RAW;
 }
 
 static bool is_uncore(const struct refusal *refusal)
 {
-	return refusal->pmu && !refusal->pmu->is_core && machine_fact(refusal->machine, "pmu/%s/cpumask", refusal->pmu->name);
+	return refusal->pmu && !refusal->pmu->is_core &&
+	       machine_fact(refusal->machine, "pmu/%s/cpumask", refusal->pmu->name);
 }
 
 static void fix_to_clock(const struct refusal *refusal)
@@ -31,7 +33,8 @@ static bool no_core_pmu(const struct refusal *refusal)
 {
 	fix_to_clock(refusal);
 	refusal->cause->advice = "give the virtual machine a PMU";
-	return is_hardware(refusal) && refusal->machine->pmus.nr && !machine_main_pmu(refusal->machine) &&
+	return is_hardware(refusal) && refusal->machine->pmus.nr &&
+	       !machine_main_pmu(refusal->machine) &&
 	       because(refusal, "this machine has no core PMU, and so no hardware events");
 }
 
@@ -42,13 +45,16 @@ static bool no_such_pmu(const struct refusal *refusal)
 	refusal->cause->advice = "read the type from /sys/bus/event_source/devices/NAME/type";
 	return !refusal->pmu && refusal->machine->pmus.nr &&
 	       because(refusal, "no PMU has the type %" PRIu64,
-		       type_is_generic_hardware(type) ? sent(refusal, FIELD_config) >> GENERIC_CONFIG_BITS : type);
+		       type_is_generic_hardware(type) ?
+			       sent(refusal, FIELD_config) >> GENERIC_CONFIG_BITS :
+			       type);
 }
 
 static bool no_such_software_event(const struct refusal *refusal)
 {
 	fix_to_clock(refusal);
-	return sent(refusal, FIELD_type) == PERF_TYPE_SOFTWARE && !generic_by_config(PERF_TYPE_SOFTWARE, sent(refusal, FIELD_config)) &&
+	return sent(refusal, FIELD_type) == PERF_TYPE_SOFTWARE &&
+	       !generic_by_config(PERF_TYPE_SOFTWARE, sent(refusal, FIELD_config)) &&
 	       because(refusal, "there is no software event %" PRIu64, sent(refusal, FIELD_config));
 }
 
@@ -57,18 +63,23 @@ static bool no_such_hardware_event(const struct refusal *refusal)
 	const u64 config = sent(refusal, FIELD_config);
 
 	fix_bits_off(refusal, FIELD_config, UINT32_MAX);
-	return sent(refusal, FIELD_type) == PERF_TYPE_HARDWARE && !generic_by_config(PERF_TYPE_HARDWARE, (u32)config) &&
+	return sent(refusal, FIELD_type) == PERF_TYPE_HARDWARE &&
+	       !generic_by_config(PERF_TYPE_HARDWARE, (u32)config) &&
 	       because(refusal, "there is no generic hardware event %u", (u32)config);
 }
 
 static bool other_pmus_cpu(const struct refusal *refusal)
 {
-	const char *list = refusal->pmu ? machine_fact(refusal->machine, "pmu/%s/cpus", refusal->pmu->name) : NULL;
+	const char *list =
+		refusal->pmu ? machine_fact(refusal->machine, "pmu/%s/cpus", refusal->pmu->name) :
+			       NULL;
 	struct cpulist cpus;
 
 	fix_cpu(refusal);
-	return refusal->call->raw.cpu >= 0 && cpulist_parse(&cpus, list) && !cpulist_has(&cpus, refusal->call->raw.cpu) &&
-	       because(refusal, "the PMU %s covers the CPUs %s, and not %d", refusal->pmu->name, list, refusal->call->raw.cpu);
+	return refusal->call->raw.cpu >= 0 && cpulist_parse(&cpus, list) &&
+	       !cpulist_has(&cpus, refusal->call->raw.cpu) &&
+	       because(refusal, "the PMU %s covers the CPUs %s, and not %d", refusal->pmu->name,
+		       list, refusal->call->raw.cpu);
 }
 
 static bool cgroup_without_controller(const struct refusal *refusal)
@@ -79,20 +90,25 @@ static bool cgroup_without_controller(const struct refusal *refusal)
 	/* A hardware driver gives ENOENT too, and does so first. */
 	if (is_hardware(refusal))
 		refusal->cause->certainty = CAUSE_LIKELY;
-	return refusal->call->raw.target == PERFATTR_TARGET_CGROUP && refusal->pmu && refusal->call->attr->probe == PROBE_NONE &&
-	       because(refusal, "the PMU %s exists, but the cgroup %s has no perf_event state of its own", refusal->pmu->name, path ?: "given");
+	return refusal->call->raw.target == PERFATTR_TARGET_CGROUP && refusal->pmu &&
+	       refusal->call->attr->probe == PROBE_NONE &&
+	       because(refusal,
+		       "the PMU %s exists, but the cgroup %s has no perf_event state of its own",
+		       refusal->pmu->name, path ?: "given");
 }
 
 static bool unmapped_event(const struct refusal *refusal)
 {
 	return type_is_generic_hardware(sent(refusal, FIELD_type)) && refusal->pmu &&
-	       because(refusal, "the PMU %s has no event for this generic name", refusal->pmu->name);
+	       because(refusal, "the PMU %s has no event for this generic name",
+		       refusal->pmu->name);
 }
 
 static bool no_such_tracepoint(const struct refusal *refusal)
 {
 	refusal->cause->advice = "read the id from events/SYSTEM/NAME/id in tracefs";
-	return sent(refusal, FIELD_type) == PERF_TYPE_TRACEPOINT && !capture_tracepoint_name(refusal->capture, refusal->call) &&
+	return sent(refusal, FIELD_type) == PERF_TYPE_TRACEPOINT &&
+	       !capture_tracepoint_name(refusal->capture, refusal->call) &&
 	       because(refusal, "no tracepoint has the id %" PRIu64, sent(refusal, FIELD_config));
 }
 
@@ -100,10 +116,13 @@ static bool probe_privilege(const struct refusal *refusal)
 {
 	const bool is_uprobe = refusal->call->attr->probe == PROBE_UPROBE;
 
-	refusal->cause->advice = is_uprobe ? "give the caller CAP_SYS_ADMIN" : "give the caller CAP_PERFMON";
+	refusal->cause->advice =
+		is_uprobe ? "give the caller CAP_SYS_ADMIN" : "give the caller CAP_PERFMON";
 	return refusal->call->attr->probe != PROBE_NONE &&
-	       !(is_uprobe ? has_any_cap(refusal->call, PERFATTR_CAP_SYS_ADMIN) : is_privileged(refusal->call)) &&
-	       because(refusal, "a %s needs %s", is_uprobe ? "uprobe" : "kprobe", is_uprobe ? "CAP_SYS_ADMIN" : "CAP_PERFMON");
+	       !(is_uprobe ? has_any_cap(refusal->call, PERFATTR_CAP_SYS_ADMIN) :
+			     is_privileged(refusal->call)) &&
+	       because(refusal, "a %s needs %s", is_uprobe ? "uprobe" : "kprobe",
+		       is_uprobe ? "CAP_SYS_ADMIN" : "CAP_PERFMON");
 }
 
 static bool no_such_probe_site(const struct refusal *refusal)
@@ -111,8 +130,10 @@ static bool no_such_probe_site(const struct refusal *refusal)
 	const struct attr *attr = refusal->call->attr;
 	const bool is_uprobe = attr->probe == PROBE_UPROBE;
 
-	refusal->cause->advice = is_uprobe ? "give a path that the caller can open" : "pick a function that /proc/kallsyms lists";
-	return attr->probe_name && because(refusal, "there is no %s '%s'", is_uprobe ? "file" : "kernel symbol", attr->probe_name);
+	refusal->cause->advice = is_uprobe ? "give a path that the caller can open" :
+					     "pick a function that /proc/kallsyms lists";
+	return attr->probe_name && because(refusal, "there is no %s '%s'",
+					   is_uprobe ? "file" : "kernel symbol", attr->probe_name);
 }
 
 static bool software_branches(const struct refusal *refusal)
@@ -121,7 +142,8 @@ static bool software_branches(const struct refusal *refusal)
 
 	fix_bits_off(refusal, FIELD_sample_type, PERF_SAMPLE_BRANCH_STACK);
 	return samples(refusal, PERF_SAMPLE_BRANCH_STACK) &&
-	       (refusal->call->attr->probe != PROBE_NONE || (type < PERF_TYPE_MAX && !is_hardware(refusal))) &&
+	       (refusal->call->attr->probe != PROBE_NONE ||
+		(type < PERF_TYPE_MAX && !is_hardware(refusal))) &&
 	       because(refusal, "only a hardware PMU records branches");
 }
 
@@ -133,7 +155,8 @@ static bool x86_breakpoint(const struct refusal *refusal)
 		return false;
 	if (kind == HW_BREAKPOINT_X) {
 		fix_field(refusal, FIELD_bp_len, sizeof(u64));
-		return len != sizeof(u64) && because(refusal, "on x86, an X breakpoint has the length 8");
+		return len != sizeof(u64) &&
+		       because(refusal, "on x86, an X breakpoint has the length 8");
 	}
 	if (kind != HW_BREAKPOINT_W && kind != HW_BREAKPOINT_RW) {
 		fix_field(refusal, FIELD_bp_type, HW_BREAKPOINT_RW);
@@ -141,47 +164,55 @@ static bool x86_breakpoint(const struct refusal *refusal)
 	}
 	fix_field(refusal, FIELD_bp_len, HW_BREAKPOINT_LEN_1);
 	return (!len || len & (len - 1) || sent(refusal, FIELD_bp_addr) & (len - 1)) &&
-	       because(refusal, "bp_len is %" PRIu64 ", and must be a power of 2 that divides bp_addr", len);
+	       because(refusal,
+		       "bp_len is %" PRIu64 ", and must be a power of 2 that divides bp_addr", len);
 }
 
 static bool breakpoint_slots(const struct refusal *refusal)
 {
 	refusal->cause->advice = "close another breakpoint first";
-	return sent(refusal, FIELD_type) == PERF_TYPE_BREAKPOINT && because(refusal, "all the debug registers are taken");
+	return sent(refusal, FIELD_type) == PERF_TYPE_BREAKPOINT &&
+	       because(refusal, "all the debug registers are taken");
 }
 
 static bool precision(const struct refusal *refusal)
 {
 	s64 most;
 
-	if (!refusal->pmu || !machine_number(refusal->machine, &most, "pmu/%s/caps/max_precise", refusal->pmu->name))
+	if (!refusal->pmu ||
+	    !machine_number(refusal->machine, &most, "pmu/%s/caps/max_precise", refusal->pmu->name))
 		return false;
 	fix_field(refusal, FIELD_precise_ip, most);
 	return (s64)sent(refusal, FIELD_precise_ip) > most &&
-	       because(refusal, "precise_ip is %" PRIu64 ", and the PMU %s goes up to %" PRId64, sent(refusal, FIELD_precise_ip), refusal->pmu->name, most);
+	       because(refusal, "precise_ip is %" PRIu64 ", and the PMU %s goes up to %" PRId64,
+		       sent(refusal, FIELD_precise_ip), refusal->pmu->name, most);
 }
 
 static bool precise_counting(const struct refusal *refusal)
 {
 	fix_field(refusal, FIELD_precise_ip, 0);
-	return is_x86(refusal) && refusal->pmu && refusal->pmu->is_core && sent(refusal, FIELD_precise_ip) &&
-	       !sent(refusal, FIELD_sample_period) && because(refusal, "precise_ip is only for an event that samples");
+	return is_x86(refusal) && refusal->pmu && refusal->pmu->is_core &&
+	       sent(refusal, FIELD_precise_ip) && !sent(refusal, FIELD_sample_period) &&
+	       because(refusal, "precise_ip is only for an event that samples");
 }
 
 static bool topdown(const struct refusal *refusal)
 {
-	const struct encoding own = { refusal->pmu, sent(refusal, FIELD_type), .configs[0] = sent(refusal, FIELD_config) };
+	const struct encoding own = { refusal->pmu, sent(refusal, FIELD_type),
+				      .configs[0] = sent(refusal, FIELD_config) };
 	struct encoding slots;
 
 	if (!encoding_is_topdown(refusal->machine, &own, &slots))
 		return false;
-	if (refusal->leader ? encoding_mismatch(&slots, refusal->leader->attr) != NR_FIELDS : !call_is_grouped(refusal->call)) {
+	if (refusal->leader ? encoding_mismatch(&slots, refusal->leader->attr) != NR_FIELDS :
+			      !call_is_grouped(refusal->call)) {
 		refusal->cause->advice = "open slots (config 0x400) first, and pass it as group_fd";
 		return because(refusal, "a topdown event needs slots as its leader");
 	}
 	fix_field(refusal, FIELD_sample_period, 0);
 	fix_field(refusal, FIELD_freq, 0);
-	return sent(refusal, FIELD_sample_period) && because(refusal, "a topdown event cannot sample");
+	return sent(refusal, FIELD_sample_period) &&
+	       because(refusal, "a topdown event cannot sample");
 }
 
 static bool uncore_task(const struct refusal *refusal)
@@ -191,18 +222,22 @@ static bool uncore_task(const struct refusal *refusal)
 	if (refusal->call->raw.cpu == -1)
 		fix_cpu(refusal);
 	return is_uncore(refusal) && refusal->call->raw.pid != -1 &&
-	       because(refusal, "the PMU %s counts for a whole package, and not for a task", refusal->pmu->name);
+	       because(refusal, "the PMU %s counts for a whole package, and not for a task",
+		       refusal->pmu->name);
 }
 
 static bool uncore_features(const struct refusal *refusal)
 {
-	static const enum field_id unwanted[] = { FIELD_sample_period, FIELD_freq, FIELD_exclude_user, FIELD_exclude_kernel,
-						  FIELD_exclude_hv, FIELD_exclude_idle, FIELD_exclude_host, FIELD_exclude_guest };
+	static const enum field_id unwanted[] = { FIELD_sample_period, FIELD_freq,
+						  FIELD_exclude_user,  FIELD_exclude_kernel,
+						  FIELD_exclude_hv,    FIELD_exclude_idle,
+						  FIELD_exclude_host,  FIELD_exclude_guest };
 
 	for (size_t i = 0; i < ARRAY_SIZE(unwanted); i++)
 		fix_field(refusal, unwanted[i], 0);
 	return is_uncore(refusal) && refusal->cause->fix.nr_changes &&
-	       because(refusal, "the PMU %s can neither sample nor exclude anything", refusal->pmu->name);
+	       because(refusal, "the PMU %s can neither sample nor exclude anything",
+		       refusal->pmu->name);
 }
 
 static bool clock_id(const struct refusal *refusal)
@@ -216,7 +251,8 @@ static bool clock_id(const struct refusal *refusal)
 	if (!is_slow)
 		return because(refusal, "the clock %d cannot stamp samples", id);
 	return is_x86(refusal) && is_hardware(refusal) &&
-	       because(refusal, "the clock %d cannot be read in the NMI that this PMU samples in", id);
+	       because(refusal, "the clock %d cannot be read in the NMI that this PMU samples in",
+		       id);
 }
 
 static bool busy(const struct refusal *refusal)

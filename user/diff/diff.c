@@ -61,10 +61,12 @@ static bool add_node(struct side *side, const struct event *event, u64 leader_na
 		return false;
 	portable = make_portable((struct sighting){ side->view, call });
 	vec_push(&side->nodes, (struct node){
-		.event = event,
-		.traits = { portable.name, portable.rest, portable.answer, leader_name + event_is_stray(event) },
-		.unpaired = (u64)event->repeats * (event->leader ? event->leader->repeats : 1),
-	});
+				       .event = event,
+				       .traits = { portable.name, portable.rest, portable.answer,
+						   leader_name + event_is_stray(event) },
+				       .unpaired = (u64)event->repeats *
+						   (event->leader ? event->leader->repeats : 1),
+			       });
 	return true;
 }
 
@@ -130,7 +132,9 @@ static void pair_by(struct side *old, struct side *new, unsigned int traits, pai
 		(head ?: node)->first_unpaired = node;
 	}
 	vec_for_each(node, &new->nodes) {
-		struct node *head = node->unpaired ? map_find(&waiting, key_of(node, traits), NULL, NULL) : NULL;
+		struct node *head = node->unpaired ?
+					    map_find(&waiting, key_of(node, traits), NULL, NULL) :
+					    NULL;
 
 		while (head && head->first_unpaired && node->unpaired) {
 			struct node *partner = head->first_unpaired;
@@ -154,7 +158,9 @@ static bool list_cpus(const struct side *side, const struct event *event, struct
 	*cpus = (struct cpulist){};
 	for (u32 i = 0; i < event->nr_calls; i++)
 		cpulist_add(cpus, event->calls[i]->raw.cpu);
-	return machine_cpus(&capture->machine, capture_pmu_asked(capture, event_call(event)), &all) && !memcmp(&all, cpus, sizeof(all));
+	return machine_cpus(&capture->machine, capture_pmu_asked(capture, event_call(event)),
+			    &all) &&
+	       !memcmp(&all, cpus, sizeof(all));
 }
 
 static bool cpus_differ(const struct side *old, const struct side *new, const struct pair *pair)
@@ -163,10 +169,12 @@ static bool cpus_differ(const struct side *old, const struct side *new, const st
 	struct cpulist before, after;
 	bool had_all;
 
-	if (a->nr_calls == 1 && b->nr_calls == 1 && event_call(a)->raw.cpu == event_call(b)->raw.cpu)
+	if (a->nr_calls == 1 && b->nr_calls == 1 &&
+	    event_call(a)->raw.cpu == event_call(b)->raw.cpu)
 		return false;
 	had_all = list_cpus(old, a, &before);
-	return !(list_cpus(new, b, &after) && had_all) && memcmp(&before, &after, sizeof(before)) != 0;
+	return !(list_cpus(new, b, &after) && had_all) &&
+	       memcmp(&before, &after, sizeof(before)) != 0;
 }
 
 static void print_place(FILE *out, const struct side *side, const struct event *event)
@@ -180,15 +188,19 @@ static void print_place(FILE *out, const struct side *side, const struct event *
 	if (event->members.nr > 3)
 		return;
 	vec_for_each(member, &event->members)
-		fprintf(out, "%s%s%s", member == event->members.at ? " (" : ", ", view_name(side->view, event_call(member)),
+		fprintf(out, "%s%s%s", member == event->members.at ? " (" : ", ",
+			view_name(side->view, event_call(member)),
 			member == vec_last(&event->members) ? ")" : "");
 }
 
-static bool print_pair(FILE *out, const struct side *old, const struct side *new, const struct pair *pair)
+static bool print_pair(FILE *out, const struct side *old, const struct side *new,
+		       const struct pair *pair)
 {
-	const struct sighting before = { old->view, event_call(pair->old->event) }, after = { new->view, event_call(pair->new->event) };
+	const struct sighting before = { old->view, event_call(pair->old->event) },
+			      after = { new->view, event_call(pair->new->event) };
 	const u64 *a = pair->old->traits, *b = pair->new->traits;
-	const bool moved = a[TRAIT_LEADER] != b[TRAIT_LEADER] || (!pair->new->event->leader && a[TRAIT_COMPANY] != b[TRAIT_COMPANY]);
+	const bool moved = a[TRAIT_LEADER] != b[TRAIT_LEADER] ||
+			   (!pair->new->event->leader &&a[TRAIT_COMPANY] != b[TRAIT_COMPANY]);
 	const bool other_cpus = cpus_differ(old, new, pair);
 
 	if (!moved && !other_cpus && !memcmp(a, b, TRAIT_LEADER * sizeof(*a)))

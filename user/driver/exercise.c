@@ -56,7 +56,8 @@ static bool find_event(struct subject *subject)
 		struct encoding encoding = { .pmu = subject->pmu };
 
 		if (skip_prefix(fact->name, folder) && strchr(fact->value, '=') &&
-		    !encoding_add_terms(&encoding, subject->machine, fact->value) && takes(subject, &encoding))
+		    !encoding_add_terms(&encoding, subject->machine, fact->value) &&
+		    takes(subject, &encoding))
 			return true;
 	}
 	for (u64 config = 1; config <= CONFIGS_TRIED; config++)
@@ -132,7 +133,8 @@ static const char *mixed_group(const struct subject *subject)
 		const int cpu = both_core ? -1 : subject->cpu;
 
 		if (pmu == subject->pmu || (!pmu->is_core && !is_uncore(machine, pmu)) ||
-		    (!subject->pmu->is_core && !is_uncore(machine, subject->pmu)) || !find_event(&other) || (!both_core && other.cpu != cpu))
+		    (!subject->pmu->is_core && !is_uncore(machine, subject->pmu)) ||
+		    !find_event(&other) || (!both_core && other.cpu != cpu))
 			continue;
 		open_event(&subject->attr, pid, cpu, open_event(&other.attr, pid, cpu, -1, 0), 0);
 		return NULL;
@@ -149,14 +151,18 @@ static const char *sampling(const struct subject *subject)
 	attr_set(&sampler.attr, FIELD_sample_period, 1000000);
 	if (is_uncore(subject->machine, subject->pmu))
 		return own_event(&sampler);
-	if (machine_number(subject->machine, &most, "pmu/%s/caps/max_precise", subject->pmu->name) && (u64)most < field_max(FIELD_precise_ip))
+	if (machine_number(subject->machine, &most, "pmu/%s/caps/max_precise",
+			   subject->pmu->name) &&
+	    (u64)most < field_max(FIELD_precise_ip))
 		return open_with(&sampler, FIELD_precise_ip, most + 1);
 	return "it is not known to lack any kind of sampling";
 }
 
 static const char *exclusion(const struct subject *subject)
 {
-	return is_uncore(subject->machine, subject->pmu) ? open_with(subject, FIELD_exclude_user, 1) : "it can tell user from kernel";
+	return is_uncore(subject->machine, subject->pmu) ?
+		       open_with(subject, FIELD_exclude_user, 1) :
+		       "it can tell user from kernel";
 }
 
 enum status exercise(const struct machine *machine, const struct pmu *pmu, const char *name)
@@ -165,9 +171,9 @@ enum status exercise(const struct machine *machine, const struct pmu *pmu, const
 		const char *name;
 		const char *(*run)(const struct subject *subject);
 	} cases[] = {
-		{ "own-event", own_event },	  { "foreign-type", foreign_type },
-		{ "large-group", large_group },	  { "software-leader", software_leader },
-		{ "mixed-group", mixed_group },	  { "sampling", sampling },
+		{ "own-event", own_event },	{ "foreign-type", foreign_type },
+		{ "large-group", large_group }, { "software-leader", software_leader },
+		{ "mixed-group", mixed_group }, { "sampling", sampling },
 		{ "exclusion", exclusion },
 	};
 	struct subject subject = { .machine = machine, .pmu = pmu };
@@ -180,7 +186,9 @@ enum status exercise(const struct machine *machine, const struct pmu *pmu, const
 		if (!streq(cases[i].name, name))
 			continue;
 		if (!find_event(&subject))
-			return fail_now("the PMU %s takes none of the events that it lists, nor a config below %d; is this root?", pmu->name, CONFIGS_TRIED);
+			return fail_now(
+				"the PMU %s takes none of the events that it lists, nor a config below %d; is this root?",
+				pmu->name, CONFIGS_TRIED);
 		reason = cases[i].run(&subject);
 		if (reason)
 			printf("not for the PMU %s: %s\n", pmu->name, reason);

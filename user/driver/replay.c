@@ -14,7 +14,8 @@ static int cpu_for(const struct replay *replay, const struct call *leader)
 	for_each_member(member, leader)
 		if (!call_refused(member) && (!pmu || !pmu->is_core))
 			pmu = capture_pmu_asked(replay->capture, member);
-	if (leader->raw.cpu != -1 || !pmu || !pmu->is_core || !machine_cpus(replay->here, pmu, &cpus))
+	if (leader->raw.cpu != -1 || !pmu || !pmu->is_core ||
+	    !machine_cpus(replay->here, pmu, &cpus))
 		return leader->raw.cpu;
 	for (int cpu = 0; cpu < CPULIST_MAX; cpu++)
 		if (cpulist_has(&cpus, cpu))
@@ -27,7 +28,8 @@ static void run_group(struct replay *replay, struct stage *stage, const struct c
 {
 	const struct opened *opened = &stage->opened[leader->index];
 
-	if (!opened->is_open || replay->fates[leader->index].was_run || leader->raw.target == PERFATTR_TARGET_CGROUP)
+	if (!opened->is_open || replay->fates[leader->index].was_run ||
+	    leader->raw.target == PERFATTR_TARGET_CGROUP)
 		return;
 	ioctl(opened->fd, PERF_EVENT_IOC_ENABLE, PERF_IOC_FLAG_GROUP);
 	if (opened->standin)
@@ -45,7 +47,9 @@ static void open_again(struct replay *replay, struct stage *stage, const struct 
 {
 	struct request request;
 
-	replay->fates[call->index].obstacle = request_translate(&request, &stage->translator, call) ?: stage_open(stage, &request);
+	replay->fates[call->index].obstacle =
+		request_translate(&request, &stage->translator, call) ?:
+									stage_open(stage, &request);
 	if (replay->enables && stage->opened[call->index].is_open && !call_is_grouped(call))
 		ioctl(stage->opened[call->index].fd, PERF_EVENT_IOC_DISABLE, 0);
 }

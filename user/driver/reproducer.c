@@ -105,7 +105,8 @@ struct writer {
 static void put_c_text(FILE *out, const char *text)
 {
 	for (; *text; text++)
-		fprintf(out, isalnum((u8)*text) || strchr(" _-+./:,()=", *text) ? "%c" : "\\%03o", (u8)*text);
+		fprintf(out, isalnum((u8)*text) || strchr(" _-+./:,()=", *text) ? "%c" : "\\%03o",
+			(u8)*text);
 }
 
 static void put_pmu_type(FILE *out, const struct machine *machine, u64 type)
@@ -133,7 +134,8 @@ static void put_config(FILE *out, const struct capture *capture, const struct ca
 		fputs("number(\"/sys/kernel/tracing/events/", out);
 		put_c_text(out, path);
 		fputs("/id\")", out);
-	} else if (type_is_generic_hardware(call_get(call, FIELD_type)) && config >> GENERIC_CONFIG_BITS) {
+	} else if (type_is_generic_hardware(call_get(call, FIELD_type)) &&
+		   config >> GENERIC_CONFIG_BITS) {
 		put_pmu_type(out, &capture->machine, config >> GENERIC_CONFIG_BITS);
 		fprintf(out, " << 32 | %#x", (u32)config);
 	} else {
@@ -146,11 +148,15 @@ static void put_attr(FILE *out, const struct capture *capture, const struct call
 	const struct attr *attr = call->attr;
 	const u64 size = call_get(call, FIELD_size);
 
-	fprintf(out, "(uint64_t[%zu]){\n\t\t\t", MAX(MIN(size, PERFATTR_RECORD_MAX), ATTR_KNOWN_SIZE + attr->tail_len) / sizeof(u64) + 1);
+	fprintf(out, "(uint64_t[%zu]){\n\t\t\t",
+		MAX(MIN(size, PERFATTR_RECORD_MAX), ATTR_KNOWN_SIZE + attr->tail_len) /
+				sizeof(u64) +
+			1);
 	put_pmu_type(out, &capture->machine, call_get(call, FIELD_type));
 	fprintf(out, " | %" PRIu64 "ULL << 32, ", size);
 	put_config(out, capture, call);
-	for (size_t i = fields[FIELD_config].word + 1; i < ATTR_WORDS + ALIGN(attr->tail_len, sizeof(u64)) / sizeof(u64); i++) {
+	for (size_t i = fields[FIELD_config].word + 1;
+	     i < ATTR_WORDS + ALIGN(attr->tail_len, sizeof(u64)) / sizeof(u64); i++) {
 		const size_t at = (i - ATTR_WORDS) * sizeof(u64);
 		u64 word = i < ATTR_WORDS ? attr->words[i] : 0;
 
@@ -169,13 +175,20 @@ static void put_attr(FILE *out, const struct capture *capture, const struct call
 
 static bool has_task(const struct call *call)
 {
-	return call->raw.target >= PERFATTR_TARGET_SELF && call->raw.target <= PERFATTR_TARGET_OTHER;
+	return call->raw.target >= PERFATTR_TARGET_SELF &&
+	       call->raw.target <= PERFATTR_TARGET_OTHER;
+}
+
+/* A thread that changes its user needs a second stand-in. */
+static u64 role_of(const struct call *call)
+{
+	return (u64)call->raw.target_uid << 32 | (u32)call->raw.target_id;
 }
 
 static void put_target(FILE *out, const struct capture *capture, const struct call *call)
 {
 	if (has_task(call)) {
-		fprintf(out, "task_%" PRIu64, (u64)call->raw.target_id);
+		fprintf(out, "task_%" PRIu64, role_of(call));
 	} else if (call->raw.target == PERFATTR_TARGET_CGROUP) {
 		fputs("open(\"/sys/fs/cgroup", out);
 		put_c_text(out, capture_cgroup_path(capture, call->raw.target_id) ?: "/unknown");
@@ -196,18 +209,21 @@ static void print_open(struct writer *writer, const struct call *call)
 	if (!obstacle && raw->group_id && (!named || !writer->is_written[named->index]))
 		obstacle = OBSTACLE_NO_LEADER;
 	if (obstacle) {
-		fprintf(out, "\n\t// Call %u is left out: %s.\n", call->index, obstacle_texts[obstacle]);
+		fprintf(out, "\n\t// Call %u is left out: %s.\n", call->index,
+			obstacle_texts[obstacle]);
 		return;
 	}
 	writer->is_written[call->index] = true;
 	fprintf(out, "\n\t// %s\n", view_fields(writer->view, call));
-	if (has_task(call) && !map_find(&writer->targets, raw->target_id, NULL, NULL)) {
-		map_add(&writer->targets, raw->target_id, writer);
-		fprintf(out, "\tpid_t task_%" PRIu64 " = stand_in(%u, %u);\n", (u64)raw->target_id, raw->target_uid, raw->caller.gid);
+	if (has_task(call) && !map_find(&writer->targets, role_of(call), NULL, NULL)) {
+		map_add(&writer->targets, role_of(call), writer);
+		fprintf(out, "\tpid_t task_%" PRIu64 " = stand_in(%u, %u);\n", role_of(call),
+			raw->target_uid, raw->caller.gid);
 	}
 	fprintf(out, "\tint fd_%u = call(\"", call->index);
 	put_c_text(out, view_name(writer->view, call));
-	fprintf(out, "\", %u, %u, %#" PRIx64 ", ", raw->caller.uid, raw->caller.gid, call_capabilities(call));
+	fprintf(out, "\", %u, %u, %#" PRIx64 ", ", raw->caller.uid, raw->caller.gid,
+		call_capabilities(call));
 	if (call->attr)
 		put_attr(out, capture, call);
 	else
@@ -219,18 +235,22 @@ static void print_open(struct writer *writer, const struct call *call)
 		fprintf(out, "fd_%u", named->index);
 	else
 		fputs(raw->group_fd == -1 ? "-1" : "INT_MAX", out);
-	fprintf(out, ", %#" PRIx64 ", %u /* %s */);\n", (u64)raw->flags, call_errno(call), call_refused(call) ? errno_name(call_errno(call)) : "accepted");
+	fprintf(out, ", %#" PRIx64 ", %u /* %s */);\n", (u64)raw->flags, call_errno(call),
+		call_refused(call) ? errno_name(call_errno(call)) : "accepted");
 }
 
 void print_reproducer(FILE *out, struct view *view, bool reaches_out)
 {
 	bool *is_written __free = xcalloc(view->capture->calls.nr, sizeof(*is_written));
-	struct writer writer = { .out = out, .view = view, .reaches_out = reaches_out, .is_written = is_written };
+	struct writer writer = {
+		.out = out, .view = view, .reaches_out = reaches_out, .is_written = is_written
+	};
 	script steps = {};
 
 	script_write(&steps, view->capture);
 	fputs(prologue, out);
-	fputs("\tif (getuid()) {\n\t\tfputs(\"run it as root\\n\", stderr);\n\t\treturn 2;\n\t}\n", out);
+	fputs("\tif (getuid()) {\n\t\tfputs(\"run it as root\\n\", stderr);\n\t\treturn 2;\n\t}\n",
+	      out);
 	vec_for_each(step, &steps) {
 		if (!step->closes)
 			print_open(&writer, step->call);

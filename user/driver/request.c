@@ -6,7 +6,8 @@
 #include "live/names.h"
 
 const char *const obstacle_texts[NR_OBSTACLES] = {
-	[OBSTACLE_REACHES_OUT] = "it reaches beyond the stand-ins, or sends signals; --all allows that",
+	[OBSTACLE_REACHES_OUT] =
+		"it reaches beyond the stand-ins, or sends signals; --all allows that",
 	[OBSTACLE_UNCERTAIN] = "its attr was not read whole and unchanged",
 	[OBSTACLE_CIRCUMSTANCE] = "it was refused over the state of the caller or of its target",
 	[OBSTACLE_KERNEL_ADDRESS] = "it names a kernel address",
@@ -22,10 +23,12 @@ const char *const obstacle_texts[NR_OBSTACLES] = {
 u64 call_capabilities(const struct call *call)
 {
 	/* In the order of enum perfattr_cap. */
-	static const u8 numbers[] = { CAP_SYS_ADMIN, CAP_PERFMON, CAP_SYS_PTRACE, CAP_KILL, CAP_IPC_LOCK };
+	static const u8 numbers[] = { CAP_SYS_ADMIN, CAP_PERFMON, CAP_SYS_PTRACE, CAP_KILL,
+				      CAP_IPC_LOCK };
 	u64 caps = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(numbers) && !call_has_flag(call, PERFATTR_CALL_USER_NS); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(numbers) && !call_has_flag(call, PERFATTR_CALL_USER_NS);
+	     i++)
 		if (call->raw.caps & 1U << i)
 			caps |= BIT_ULL(numbers[i]);
 	return caps;
@@ -33,15 +36,19 @@ u64 call_capabilities(const struct call *call)
 
 enum obstacle call_obstacle(const struct call *call, bool reaches_out)
 {
-	const u16 doubts = PERFATTR_CALL_ATTR_TRUNCATED | PERFATTR_CALL_ATTR_CHANGED | PERFATTR_CALL_SIZE_UNKNOWN;
+	const u16 doubts = PERFATTR_CALL_ATTR_TRUNCATED | PERFATTR_CALL_ATTR_CHANGED |
+			   PERFATTR_CALL_SIZE_UNKNOWN;
 	const struct perfattr_call *raw = &call->raw;
 	const unsigned int error = call_errno(call);
-	const bool has_task = raw->target != PERFATTR_TARGET_ALL && raw->target != PERFATTR_TARGET_CGROUP;
+	const bool has_task =
+		raw->target != PERFATTR_TARGET_ALL && raw->target != PERFATTR_TARGET_CGROUP;
 
 	if (raw->header.flags & doubts || (!call->attr && error != EFAULT))
 		return OBSTACLE_UNCERTAIN;
-	if (error == EMFILE || error == ENFILE || error == ENOMEM || error == EINTR || (error == ESRCH && raw->target != PERFATTR_TARGET_NONE) ||
-	    (error == EACCES && raw->target == PERFATTR_TARGET_OTHER && raw->target_uid == raw->caller.uid) ||
+	if (error == EMFILE || error == ENFILE || error == ENOMEM || error == EINTR ||
+	    (error == ESRCH && raw->target != PERFATTR_TARGET_NONE) ||
+	    (error == EACCES && raw->target == PERFATTR_TARGET_OTHER &&
+	     raw->target_uid == raw->caller.uid) ||
 	    (!error && raw->target == PERFATTR_TARGET_NONE))
 		return OBSTACLE_CIRCUMSTANCE;
 	if (!call->attr)
@@ -51,7 +58,10 @@ enum obstacle call_obstacle(const struct call *call, bool reaches_out)
 		return OBSTACLE_REACHES_OUT;
 	if (attr_has(call->attr, FIELD_kprobe_addr) && call_get(call, FIELD_kprobe_addr))
 		return OBSTACLE_KERNEL_ADDRESS;
-	return call->attr->probe != PROBE_NONE && call_get(call, FIELD_config1) && !call->attr->probe_name ? OBSTACLE_UNCERTAIN : OBSTACLE_NONE;
+	return call->attr->probe != PROBE_NONE && call_get(call, FIELD_config1) &&
+			       !call->attr->probe_name ?
+		       OBSTACLE_UNCERTAIN :
+		       OBSTACLE_NONE;
 }
 
 /* PMUs are matched by name. A type that meant nothing must mean nothing here too. */
@@ -80,7 +90,8 @@ static u64 translate_tracepoint(struct translator *translator, u64 old, const ch
 	return *id;
 }
 
-static enum obstacle translate_attr(struct translator *translator, const struct call *call, struct attr *attr)
+static enum obstacle translate_attr(struct translator *translator, const struct call *call,
+				    struct attr *attr)
 {
 	const char *tracepoint = capture_tracepoint_name(translator->capture, call);
 	u64 type = attr_get(attr, FIELD_type), config = attr_get(attr, FIELD_config);
@@ -100,15 +111,24 @@ static enum obstacle translate_attr(struct translator *translator, const struct 
 	return OBSTACLE_NONE;
 }
 
-enum cpu_state { CPU_ABSENT, CPU_OFFLINE, CPU_FOREIGN, CPU_USABLE };
+enum cpu_state {
+	CPU_ABSENT,
+	CPU_OFFLINE,
+	CPU_FOREIGN,
+	CPU_USABLE
+};
 
 static enum cpu_state cpu_state(const struct machine *machine, const struct pmu *pmu, s32 cpu)
 {
 	struct cpulist cpus;
 
 	if (!machine_cpus(machine, NULL, &cpus) || !cpulist_has(&cpus, cpu))
-		return cpulist_parse(&cpus, machine_fact(machine, "cpu/possible")) && cpulist_has(&cpus, cpu) ? CPU_OFFLINE : CPU_ABSENT;
-	if (pmu && cpulist_parse(&cpus, machine_fact(machine, "pmu/%s/cpus", pmu->name)) && !cpulist_has(&cpus, cpu))
+		return cpulist_parse(&cpus, machine_fact(machine, "cpu/possible")) &&
+				       cpulist_has(&cpus, cpu) ?
+			       CPU_OFFLINE :
+			       CPU_ABSENT;
+	if (pmu && cpulist_parse(&cpus, machine_fact(machine, "pmu/%s/cpus", pmu->name)) &&
+	    !cpulist_has(&cpus, cpu))
 		return CPU_FOREIGN;
 	return CPU_USABLE;
 }
@@ -116,16 +136,24 @@ static enum cpu_state cpu_state(const struct machine *machine, const struct pmu 
 static bool has_same_cpu(const struct translator *translator, const struct call *call)
 {
 	const struct pmu *pmu = capture_pmu_asked(translator->capture, call);
-	const enum cpu_state there = call_has_flag(call, PERFATTR_CALL_CPU_OFFLINE) ? CPU_OFFLINE : cpu_state(&translator->capture->machine, pmu, call->raw.cpu);
+	const enum cpu_state there =
+		call_has_flag(call, PERFATTR_CALL_CPU_OFFLINE) ?
+			CPU_OFFLINE :
+			cpu_state(&translator->capture->machine, pmu, call->raw.cpu);
 
 	return cpu_state(translator->here, pmu, call->raw.cpu) == there;
 }
 
-enum obstacle request_translate(struct request *request, struct translator *translator, const struct call *call)
+enum obstacle request_translate(struct request *request, struct translator *translator,
+				const struct call *call)
 {
 	const enum obstacle obstacle = call_obstacle(call, translator->reaches_out);
 
-	*request = (struct request){ .call = call, .has_attr = call->attr, .cpu = call->raw.cpu, .flags = call->raw.flags, .target = call->raw.target };
+	*request = (struct request){ .call = call,
+				     .has_attr = call->attr,
+				     .cpu = call->raw.cpu,
+				     .flags = call->raw.flags,
+				     .target = call->raw.target };
 	if (obstacle || !call->attr)
 		return obstacle;
 	if (call->raw.cpu != -1 && !has_same_cpu(translator, call))

@@ -47,7 +47,8 @@ struct translator {
 u64 call_capabilities(const struct call *call);
 /* What rules the call out on any machine. */
 enum obstacle call_obstacle(const struct call *call, bool reaches_out);
-enum obstacle request_translate(struct request *request, struct translator *translator, const struct call *call);
+enum obstacle request_translate(struct request *request, struct translator *translator,
+				const struct call *call);
 void translator_free(struct translator *translator);
 
 #endif /* DRIVER_REQUEST_H */

@@ -7,6 +7,7 @@
 #include "report/describe.h"
 
 /* Prints the report, and returns the exit status. */
-enum status replay_review(FILE *out, const struct replay *replay, struct view *old, struct view *new);
+enum status replay_review(FILE *out, const struct replay *replay, struct view *old,
+			  struct view *new);
 
 #endif /* DRIVER_REVIEW_H */

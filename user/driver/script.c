@@ -11,7 +11,8 @@ static u64 closing_time(const struct call *call)
 
 static int compare_closings(const void *left, const void *right)
 {
-	const struct call *a = *(const struct call *const *)left, *b = *(const struct call *const *)right;
+	const struct call *a = *(const struct call *const *)left,
+			  *b = *(const struct call *const *)right;
 
 	return COMPARE(closing_time(a), closing_time(b)) ?: COMPARE(a->index, b->index);
 }
@@ -25,7 +26,9 @@ void script_write(script *steps, const struct capture *capture)
 		vec_push(&closings, *call);
 	vec_sort(&closings, compare_closings);
 	vec_for_each(call, &capture->calls) {
-		for (; next < closings.nr && closings.at[next]->index < (*call)->index && closing_time(closings.at[next]) < (*call)->raw.header.time; next++)
+		for (; next < closings.nr && closings.at[next]->index < (*call)->index &&
+		       closing_time(closings.at[next]) < (*call)->raw.header.time;
+		     next++)
 			vec_push(steps, (struct step){ closings.at[next], true });
 		vec_push(steps, (struct step){ *call, false });
 	}

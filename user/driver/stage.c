@@ -32,7 +32,8 @@ int open_event(const struct attr *attr, pid_t pid, int cpu, int group_fd, u64 fl
 	return fd < 0 ? -errno : (int)fd;
 }
 
-void stage_init(struct stage *stage, const struct capture *capture, const struct machine *here, bool reaches_out)
+void stage_init(struct stage *stage, const struct capture *capture, const struct machine *here,
+		bool reaches_out)
 {
 	struct rlimit files = { WANTED_FILES, WANTED_FILES };
 
@@ -64,26 +65,33 @@ static int open_cgroup(const struct capture *capture, u64 id)
 	const char *path = capture_cgroup_path(capture, id);
 	const int root __close = path && !strstr(path, "..") ? mount_open("cgroup2") : -1;
 
-	return root < 0 ? -1 : openat(root, path[strspn(path, "/")] ? path + strspn(path, "/") : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return root < 0 ? -1 :
+			  openat(root, path[strspn(path, "/")] ? path + strspn(path, "/") : ".",
+				 O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
 /* Output can go only to an event that has a buffer, so it gets one if it had one. */
 static void map_output(struct opened *output, const struct call *recorded, const struct call *call)
 {
-	for (const struct operation *done = recorded->operations; done && !output->buffer; done = done->next)
-		if (done->raw.request == PERFATTR_REQUEST_MMAP && done->raw.result >= 0 && done->raw.header.time <= call->raw.header.time)
-			output->buffer = mmap(NULL, (size_t)BUFFER_PAGES * getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, output->fd, 0);
+	for (const struct operation *done = recorded->operations; done && !output->buffer;
+	     done = done->next)
+		if (done->raw.request == PERFATTR_REQUEST_MMAP && done->raw.result >= 0 &&
+		    done->raw.header.time <= call->raw.header.time)
+			output->buffer = mmap(NULL, (size_t)BUFFER_PAGES * getpagesize(),
+					      PROT_READ | PROT_WRITE, MAP_SHARED, output->fd, 0);
 }
 
 static bool find_group_fd(struct stage *stage, const struct request *request, int *group_fd)
 {
 	const struct call *call = request->call;
-	const struct call *named = capture_call_by_id(stage->translator.capture, call->raw.group_id);
+	const struct call *named =
+		capture_call_by_id(stage->translator.capture, call->raw.group_id);
 
 	if (call->raw.group_fd == -1 || request->leaves_group)
 		*group_fd = -1;
 	else if (!call->raw.group_id)
-		*group_fd = call_has_flag(call, PERFATTR_CALL_GROUP_FD_CLOSED) ? NOBODY : stage->no_event;
+		*group_fd = call_has_flag(call, PERFATTR_CALL_GROUP_FD_CLOSED) ? NOBODY :
+										 stage->no_event;
 	else if (named && stage->opened[named->index].is_open)
 		*group_fd = stage->opened[named->index].fd;
 	else
@@ -97,9 +105,11 @@ static struct standin *cast_target(struct stage *stage, const struct request *re
 {
 	const struct perfattr_call *raw = &request->call->raw;
 	const bool was_task = raw->target == request->target;
+	const u32 uid =
+		was_task && raw->target != PERFATTR_TARGET_SELF ? raw->target_uid : raw->caller.uid;
 
-	return standin_get(&stage->cast, was_task ? raw->target_id ?: (u32)raw->pid : raw->caller.tid,
-			   was_task && raw->target != PERFATTR_TARGET_SELF ? raw->target_uid : raw->caller.uid,
+	return standin_get(&stage->cast,
+			   was_task ? raw->target_id ?: (u32)raw->pid : raw->caller.tid, uid,
 			   raw->caller.uid == getuid() ? getgid() : raw->caller.gid);
 }
 
@@ -130,7 +140,9 @@ enum obstacle stage_open(struct stage *stage, const struct request *request)
 	}
 
 	is_assumed = !credentials_assume(call);
-	opened->fd = is_assumed ? open_event(request->has_attr ? &request->attr : NULL, pid, request->cpu, group_fd, request->flags) : -EPERM;
+	opened->fd = is_assumed ? open_event(request->has_attr ? &request->attr : NULL, pid,
+					     request->cpu, group_fd, request->flags) :
+				  -EPERM;
 	credentials_restore();
 	opened->is_open = opened->fd >= 0;
 	if (!opened->is_open)

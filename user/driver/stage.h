@@ -21,7 +21,8 @@ struct stage {
 	int no_event; /* a descriptor that is neither an event nor a cgroup */
 };
 
-void stage_init(struct stage *stage, const struct capture *capture, const struct machine *here, bool reaches_out);
+void stage_init(struct stage *stage, const struct capture *capture, const struct machine *here,
+		bool reaches_out);
 void stage_free(struct stage *stage);
 /* Unless there is an obstacle, makes exactly one perf_event_open(), and fills in its @opened. */
 enum obstacle stage_open(struct stage *stage, const struct request *request);

@@ -28,7 +28,8 @@ static int set_caps(u64 effective, bool for_good)
 	if (syscall(SYS_capget, &header, sets))
 		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(sets); i++) {
-		sets[i].effective = effective >> 32 * i & (effective == ALL_CAPS ? sets[i].permitted : UINT32_MAX);
+		sets[i].effective = effective >> 32 * i &
+				    (effective == ALL_CAPS ? sets[i].permitted : UINT32_MAX);
 		if (for_good)
 			sets[i].permitted = sets[i].effective;
 	}
@@ -47,14 +48,16 @@ int credentials_assume(const struct call *call)
 	if (!own.are_saved)
 		own = (typeof(own)){ true, getuid(), getgid() };
 	if (call->raw.caller.uid != own.uid &&
-	    (setresgid(call->raw.caller.gid, call->raw.caller.gid, -1) || setresuid(call->raw.caller.uid, call->raw.caller.uid, -1)))
+	    (setresgid(call->raw.caller.gid, call->raw.caller.gid, -1) ||
+	     setresuid(call->raw.caller.uid, call->raw.caller.uid, -1)))
 		return -1;
 	return set_caps(call_capabilities(call), false);
 }
 
 void credentials_restore(void)
 {
-	if (getuid() != own.uid && (setresuid(own.uid, own.uid, -1) || setresgid(own.gid, own.gid, -1)))
+	if (getuid() != own.uid &&
+	    (setresuid(own.uid, own.uid, -1) || setresgid(own.gid, own.gid, -1)))
 		abort();
 	set_caps(ALL_CAPS, false);
 }
@@ -93,7 +96,8 @@ static _Noreturn void stand_by(int channel, u32 uid, u32 gid)
 		_exit(STATUS_ERROR);
 	set_caps(0, true);
 	prctl(PR_SET_DUMPABLE, 1);
-	while (write(STDIN_FILENO, "", 1) == 1 && read(STDIN_FILENO, &cpu, sizeof(cpu)) == sizeof(cpu))
+	while (write(STDIN_FILENO, "", 1) == 1 &&
+	       read(STDIN_FILENO, &cpu, sizeof(cpu)) == sizeof(cpu))
 		work_on(cpu);
 	_exit(0);
 }
@@ -110,7 +114,8 @@ static struct standin *start(struct cast *cast, u32 uid, u32 gid)
 	struct standin *standin;
 	int ends[2];
 
-	if (cast->all.nr == MAX_STANDINS || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+	if (cast->all.nr == MAX_STANDINS ||
+	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return NULL;
 	standin = arena_alloc(cast->arena, sizeof(*standin));
 	*standin = (struct standin){ .pid = fork(), .channel = ends[0], .uid = uid, .gid = gid };
@@ -134,8 +139,9 @@ static struct standin *take_idle(struct cast *cast, u32 uid, u32 gid)
 	return start(cast, uid, gid);
 }
 
-struct standin *standin_get(struct cast *cast, u64 id, u32 uid, u32 gid)
+struct standin *standin_get(struct cast *cast, u32 thread, u32 uid, u32 gid)
 {
+	const u64 id = (u64)uid << 32 | thread;
 	struct role *role = map_find(&cast->roles, id, NULL, NULL);
 
 	if (!role) {

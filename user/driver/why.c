@@ -23,18 +23,22 @@ struct inquiry {
 
 static void apply(struct request *request, const struct amendment *amendment)
 {
-	for (const struct change *change = amendment->changes; change < amendment->changes + amendment->nr_changes; change++) {
+	for (const struct change *change = amendment->changes;
+	     change < amendment->changes + amendment->nr_changes; change++) {
 		const enum field_id id = change->field;
 
 		if (id == FIELD_cpu)
 			request->cpu = (s32)change->value;
 		else if (id == FIELD_pid)
-			request->target = change->value ? PERFATTR_TARGET_ALL : PERFATTR_TARGET_SELF;
+			request->target =
+				change->value ? PERFATTR_TARGET_ALL : PERFATTR_TARGET_SELF;
 		else if (id == FIELD_flags)
 			request->flags = change->value;
 		/* As a difference, so that two moves can each take a bit from the same field. */
 		else if (fields[id].format == FORMAT_BITS)
-			attr_set(&request->attr, id, attr_get(&request->attr, id) ^ call_get(request->call, id) ^ change->value);
+			attr_set(&request->attr, id,
+				 attr_get(&request->attr, id) ^ call_get(request->call, id) ^
+					 change->value);
 		else
 			attr_set(&request->attr, id, change->value);
 	}
@@ -60,7 +64,8 @@ static int try(struct inquiry *inquiry, const struct move *const *moves, size_t 
 
 static void add_move(struct inquiry *inquiry, enum field_id id, u64 value, bool simplifies)
 {
-	vec_push(&inquiry->moves, (struct move){ { .changes[0] = { id, value }, .nr_changes = 1 }, simplifies });
+	vec_push(&inquiry->moves,
+		 (struct move){ { .changes[0] = { id, value }, .nr_changes = 1 }, simplifies });
 }
 
 static void add_field_moves(struct inquiry *inquiry, enum field_id id)
@@ -75,7 +80,8 @@ static void add_field_moves(struct inquiry *inquiry, enum field_id id)
 			add_move(inquiry, id, value & ~(rest & -rest), true);
 	} else if (value) {
 		add_move(inquiry, id, 0, true);
-	} else if (skip_prefix(fields[id].name, "exclude_") || id == FIELD_disabled || id == FIELD_inherit) {
+	} else if (skip_prefix(fields[id].name, "exclude_") || id == FIELD_disabled ||
+		   id == FIELD_inherit) {
 		add_move(inquiry, id, 1, false);
 	}
 }
@@ -88,12 +94,17 @@ static void list_moves(struct inquiry *inquiry)
 	struct cause cause;
 
 	for_each_field(id)
-		if (id > FIELD_sample_freq && attr_has(call->attr, id) && !name_covers(call->attr, id) && id != FIELD_freq)
+		if (id > FIELD_sample_freq && attr_has(call->attr, id) &&
+		    !name_covers(call->attr, id) && id != FIELD_freq)
 			add_field_moves(inquiry, id);
 	if (call->raw.group_fd != -1)
 		vec_push(&inquiry->moves, (struct move){ { .leaves_group = true }, true });
 	if (call_get(call, FIELD_sample_period))
-		vec_push(&inquiry->moves, (struct move){ { { { FIELD_sample_period, 0 }, { FIELD_freq, 0 } }, 1 + call_get(call, FIELD_freq), false }, true });
+		vec_push(&inquiry->moves,
+			 (struct move){ { { { FIELD_sample_period, 0 }, { FIELD_freq, 0 } },
+					  1 + call_get(call, FIELD_freq),
+					  false },
+					true });
 	else
 		add_move(inquiry, FIELD_sample_period, 1000000, false);
 
@@ -104,8 +115,13 @@ static void list_moves(struct inquiry *inquiry)
 		add_move(inquiry, FIELD_cpu, 0, false);
 	if (call->raw.pid != -1 && call->raw.target != PERFATTR_TARGET_CGROUP)
 		add_move(inquiry, FIELD_pid, UINT32_MAX, false);
-	for (u64 rest = call_get(call, FIELD_type) >= PERF_TYPE_RAW && call->attr->probe == PROBE_NONE ? call_get(call, FIELD_config) : 0; rest; rest &= rest - 1)
-		add_move(inquiry, FIELD_config, call_get(call, FIELD_config) & ~(rest & -rest), false);
+	for (u64 rest = call_get(call, FIELD_type) >= PERF_TYPE_RAW &&
+					call->attr->probe == PROBE_NONE ?
+				call_get(call, FIELD_config) :
+				0;
+	     rest; rest &= rest - 1)
+		add_move(inquiry, FIELD_config, call_get(call, FIELD_config) & ~(rest & -rest),
+			 false);
 }
 
 /* Takes everything away, then gives back whatever the kernel does not mind. */
@@ -139,7 +155,8 @@ static size_t search(struct inquiry *inquiry, const struct move **chosen)
 			return 1;
 	}
 	vec_for_each(first, &inquiry->moves) {
-		for (const struct move *second = inquiry->moves.at; second < first && inquiry->nr_trials < MAX_TRIALS; second++) {
+		for (const struct move *second = inquiry->moves.at;
+		     second < first && inquiry->nr_trials < MAX_TRIALS; second++) {
 			chosen[0] = second;
 			chosen[1] = first;
 			if (!try(inquiry, chosen, 2))
@@ -152,7 +169,8 @@ static size_t search(struct inquiry *inquiry, const struct move **chosen)
 /* Opens, or closes, as much of the call's group as was open when it was made. */
 static void stage_group(struct stage *stage, const struct call *call, bool opens)
 {
-	const struct call *named = capture_call_by_id(stage->translator.capture, call->raw.group_id);
+	const struct call *named =
+		capture_call_by_id(stage->translator.capture, call->raw.group_id);
 	const struct call *event = named && named->leader ? named->leader : named;
 
 	for (bool is_leader = true; event && event->index < call->index; is_leader = false) {
@@ -160,7 +178,8 @@ static void stage_group(struct stage *stage, const struct call *call, bool opens
 
 		if (!opens)
 			stage_close(stage, event);
-		else if (!call_refused(event) && (!event->release || event->release->header.time > call->raw.header.time) &&
+		else if (!call_refused(event) &&
+			 (!event->release || event->release->header.time > call->raw.header.time) &&
 			 !request_translate(&request, &stage->translator, event))
 			stage_open(stage, &request);
 		event = is_leader ? event->members : event->next_member;
@@ -192,7 +211,8 @@ static bool print_outcome(FILE *out, struct inquiry *inquiry, int error)
 	return nr;
 }
 
-static enum status inquire(FILE *out, struct view *view, struct stage *stage, const struct event *event)
+static enum status inquire(FILE *out, struct view *view, struct stage *stage,
+			   const struct event *event)
 {
 	const struct call *call = event_call(event);
 	struct inquiry inquiry = { .stage = stage };
@@ -202,12 +222,17 @@ static enum status inquire(FILE *out, struct view *view, struct stage *stage, co
 	describe_event(out, view, event);
 	fputc('\n', out);
 	stage_group(stage, call, true);
-	obstacle = obstacle ?: call->attr ? stage_open(stage, &inquiry.request) : OBSTACLE_UNCERTAIN;
+	obstacle = obstacle	      ?:
+			   call->attr ? stage_open(stage, &inquiry.request) :
+					OBSTACLE_UNCERTAIN;
 	stage_close(stage, call);
 	if (obstacle)
-		fprintf(out, "  not tried: %s%s\n", obstacle_texts[obstacle], obstacle == OBSTACLE_NO_STAND_IN && geteuid() ? "; use sudo" : "");
+		fprintf(out, "  not tried: %s%s\n", obstacle_texts[obstacle],
+			obstacle == OBSTACLE_NO_STAND_IN && geteuid() ? "; use sudo" : "");
 	else
-		status = print_outcome(out, &inquiry, MAX(-stage->opened[call->index].fd, 0)) ? STATUS_PASS : STATUS_FAIL;
+		status = print_outcome(out, &inquiry, MAX(-stage->opened[call->index].fd, 0)) ?
+				 STATUS_PASS :
+				 STATUS_FAIL;
 	if (status != STATUS_PASS)
 		print_refusal(out, "  ", view, call);
 	stage_group(stage, call, false);
@@ -237,7 +262,8 @@ enum status find_out_why(FILE *out, struct view *view, const struct machine *her
 		status = status == STATUS_FAIL || own == STATUS_SKIP ? status : own;
 	}
 	if (refused.nr > MAX_CALLS)
-		fprintf(out, "%zu more refused calls were not tried; the limit is %d\n", refused.nr - MAX_CALLS, MAX_CALLS);
+		fprintf(out, "%zu more refused calls were not tried; the limit is %d\n",
+			refused.nr - MAX_CALLS, MAX_CALLS);
 	if (!refused.nr)
 		fputs("No call was refused.\n", out);
 	status = refused.nr ? status : STATUS_PASS;

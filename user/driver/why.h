@@ -6,6 +6,7 @@
 #include "report/describe.h"
 
 /* Prints the report, and returns the exit status. */
-enum status find_out_why(FILE *out, struct view *view, const struct machine *here, bool reaches_out);
+enum status find_out_why(FILE *out, struct view *view, const struct machine *here,
+			 bool reaches_out);
 
 #endif /* DRIVER_WHY_H */

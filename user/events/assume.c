@@ -3,7 +3,7 @@
 #include "events/mapfile.h"
 #include "util/text.h"
 
-#define X86_FORMATS                                                              \
+#define X86_FORMATS                                                             \
 	"format/edge config:18;format/inv config:23;format/cmask config:24-31;" \
 	"events/cpu-cycles event=0x3c;events/instructions event=0xc0;"
 
@@ -13,8 +13,9 @@ static const char intel_files[] =
 		    "format/any config:21;format/in_tx config:32;format/in_tx_cp config:33;"
 		    "format/eq config:36;format/offcore_rsp config1:0-63;"
 		    "format/ldlat config1:0-15;format/frontend config1:0-23";
-static const char amd_files[] = X86_FORMATS "events/cpu-cycles event=0x76;"
-					    "format/event config:0-7,32-35;format/umask config:8-15";
+static const char amd_files[] =
+	X86_FORMATS "events/cpu-cycles event=0x76;"
+		    "format/event config:0-7,32-35;format/umask config:8-15";
 static const char other_files[] = "format/event config:0-63";
 static const char topdown_files[] =
 	"events/slots umask=4;events/topdown-retiring umask=0x80;events/topdown-bad-spec umask=0x81;"

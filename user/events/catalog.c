@@ -49,11 +49,13 @@ static enum lookup load(struct catalog *catalog)
 	if (mapfile_find(arch, cpuid, &catalog->model_name))
 		return LOOKUP_BROKEN;
 	if (!catalog->model_name) {
-		set_error("%s/mapfile.csv does not know the CPU %s; give --pmu-events newer data", arch, cpuid);
+		set_error("%s/mapfile.csv does not know the CPU %s; give --pmu-events newer data",
+			  arch, cpuid);
 		return LOOKUP_NO_DATA;
 	}
 	/* Entries under sys/ go by a PMU's identifier, whatever the CPU. */
-	pattern = xasprintf(has_identified_pmu(catalog->machine) ? "{%s,*/sys,*/*/sys}/*.json" : "%s/*.json",
+	pattern = xasprintf(has_identified_pmu(catalog->machine) ? "{%s,*/sys,*/*/sys}/*.json" :
+								   "%s/*.json",
 			    catalog->model_name);
 	return model_load(&catalog->model, arch, pattern);
 }

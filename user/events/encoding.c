@@ -68,7 +68,8 @@ int encoding_add_term(struct encoding *encoding, const struct machine *machine, 
 	if (!text)
 		return fail("the PMU %s has no term '%.*s'", pmu, len, term);
 	if (!format_parse(&format, text))
-		return fail("the PMU %s has a malformed format for %.*s: '%s'", pmu, len, term, text);
+		return fail("the PMU %s has a malformed format for %.*s: '%s'", pmu, len, term,
+			    text);
 	if (!term[len] && __builtin_popcountll(format.mask) > 1)
 		return fail("the term '%s' needs a value", term);
 	if (!deposit(&encoding->configs[format.config], format.mask, value))
@@ -114,7 +115,8 @@ bool encoding_equal(const struct encoding *a, const struct encoding *b)
 
 static bool config_differs(const struct encoding *encoding, const struct attr *attr, size_t i)
 {
-	const u64 config = attr_get(attr, config_fields[i]), named_pmu = config >> GENERIC_CONFIG_BITS;
+	const u64 config = attr_get(attr, config_fields[i]),
+		  named_pmu = config >> GENERIC_CONFIG_BITS;
 
 	if (i || !type_is_generic_hardware(encoding->type))
 		return config != encoding->configs[i];

@@ -10,7 +10,13 @@
 /* Binary operators, loosest first. */
 static const char *const levels[] = { "|", "^", "&", "<>", "+-", "*/%" };
 
-enum token { TOKEN_END, TOKEN_NUMBER, TOKEN_WORD, TOKEN_LITERAL, TOKEN_SIGN };
+enum token {
+	TOKEN_END,
+	TOKEN_NUMBER,
+	TOKEN_WORD,
+	TOKEN_LITERAL,
+	TOKEN_SIGN
+};
 
 struct parser {
 	const char *start; /* of the current token */
@@ -50,7 +56,8 @@ static size_t number_len(const char *text)
 	if (at == text || (at == text + 1 && *text == '.'))
 		return 0;
 	exponent = *at == 'e' ? at + 1 + (at[1] == '-') : NULL;
-	return (exponent && isdigit((u8)*exponent) ? exponent + strspn(exponent, DIGITS) : at) - text;
+	return (exponent && isdigit((u8)*exponent) ? exponent + strspn(exponent, DIGITS) : at) -
+	       text;
 }
 
 /* The longest token wins, and a number wins a tie. Like perf, it skips what it does not know. */
@@ -123,11 +130,13 @@ static int parse_question(struct parser *parser, enum question question, struct 
 	const bool is_literal = question == ASK_LITERAL;
 	char *about __free = NULL;
 
-	if (!is_literal && (expect(parser, "(") || (parser->token != TOKEN_WORD && fail_syntax(parser))))
+	if (!is_literal &&
+	    (expect(parser, "(") || (parser->token != TOKEN_WORD && fail_syntax(parser))))
 		return -1;
 	about = take_text(parser);
 	value->is_constant = true;
-	if (parser->oracle->ask(parser->oracle->context, question, about + is_literal, &value->number))
+	if (parser->oracle->ask(parser->oracle->context, question, about + is_literal,
+				&value->number))
 		return -1;
 	return is_literal ? 0 : expect(parser, ")");
 }
@@ -165,7 +174,9 @@ static int parse_operand(struct parser *parser, struct value *value)
 	if (takes(parser, "("))
 		return parse_expression(parser, value) ?: expect(parser, ")");
 	if (takes(parser, "source_count") || takes(parser, "aggr_nr"))
-		return expect(parser, "(") ?: parse_expression(parser, &first) ?: expect(parser, ")");
+		return expect(parser, "(")			?:
+			       parse_expression(parser, &first) ?:
+								  expect(parser, ")");
 	if (takes(parser, "min") || takes(parser, "max"))
 		return parse_pair(parser, &first, &second);
 	if (takes(parser, "d_ratio"))
@@ -261,7 +272,8 @@ static int parse_choice(struct parser *parser, size_t start, struct value *value
 	const size_t condition_start = parser->identifiers->nr;
 	struct value condition, other;
 
-	if (parse_level(parser, 0, &condition) || expect(parser, "else") || parse_expression(parser, &other))
+	if (parse_level(parser, 0, &condition) || expect(parser, "else") ||
+	    parse_expression(parser, &other))
 		return -1;
 	if (condition.is_constant && condition.number != 0) {
 		cut_identifiers(parser, condition_start, parser->identifiers->nr);
@@ -281,14 +293,17 @@ static int parse_expression(struct parser *parser, struct value *value)
 	const size_t start = parser->identifiers->nr;
 
 	if (++parser->nesting > FORMULA_MAX_NESTING)
-		return fail("the formula is nested deeper than the limit of %d", FORMULA_MAX_NESTING);
-	if (parse_level(parser, 0, value) || (takes(parser, "if") && parse_choice(parser, start, value)))
+		return fail("the formula is nested deeper than the limit of %d",
+			    FORMULA_MAX_NESTING);
+	if (parse_level(parser, 0, value) ||
+	    (takes(parser, "if") && parse_choice(parser, start, value)))
 		return -1;
 	parser->nesting--;
 	return 0;
 }
 
-int formula_identifiers(const char *formula, const struct formula_oracle *oracle, strvec *identifiers)
+int formula_identifiers(const char *formula, const struct formula_oracle *oracle,
+			strvec *identifiers)
 {
 	struct parser parser = { .end = formula, .oracle = oracle, .identifiers = identifiers };
 	struct value value;

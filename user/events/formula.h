@@ -19,6 +19,7 @@ struct formula_oracle {
 };
 
 /* Appends the identifiers, with '@' turned into '/' and escapes undone. They may repeat. */
-int formula_identifiers(const char *formula, const struct formula_oracle *oracle, strvec *identifiers);
+int formula_identifiers(const char *formula, const struct formula_oracle *oracle,
+			strvec *identifiers);
 
 #endif /* EVENTS_FORMULA_H */

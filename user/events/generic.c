@@ -52,7 +52,8 @@ static const struct generic_event events[] = {
 const struct generic_event *generic_by_name(const char *name)
 {
 	for (const struct generic_event *event = events; event->name; event++)
-		if (!strcasecmp(name, event->name) || (event->alias && !strcasecmp(name, event->alias)))
+		if (!strcasecmp(name, event->name) ||
+		    (event->alias && !strcasecmp(name, event->alias)))
 			return event;
 	return NULL;
 }

@@ -47,7 +47,8 @@ bool pattern_matches(const char *pattern, const char *text, size_t len)
 
 	if (!is_tame(pattern) || regcomp(&regex, pattern, REG_EXTENDED))
 		return false;
-	matches = !regexec(&regex, part, 1, &match, 0) && !match.rm_so && (size_t)match.rm_eo == len;
+	matches =
+		!regexec(&regex, part, 1, &match, 0) && !match.rm_so && (size_t)match.rm_eo == len;
 	regfree(&regex);
 	return matches;
 }
@@ -84,7 +85,8 @@ int mapfile_find(const char *arch_folder, const char *cpuid, char **model)
 		for (size_t i = 0; i < ARRAY_SIZE(columns); i++) {
 			columns[i] = strrchr(line, ',');
 			if (!columns[i])
-				return fail("%s: the row '%s' has fewer than four columns", path, line);
+				return fail("%s: the row '%s' has fewer than four columns", path,
+					    line);
 			*columns[i]++ = '\0';
 		}
 		if (cpuid_matches(line, cpuid))

@@ -9,7 +9,11 @@
 #define TOPDOWN_FIRST_UMASK 0x80
 #define TOPDOWN_LAST_UMASK 0x87
 
-enum visit { UNVISITED, VISITING, VISITED };
+enum visit {
+	UNVISITED,
+	VISITING,
+	VISITED
+};
 
 struct expansion {
 	struct metric_query *query;
@@ -23,7 +27,8 @@ static int count_cpus(const struct machine *machine, const char *fact, double *a
 {
 	struct cpulist cpus;
 
-	if (!cpulist_parse(&cpus, machine_fact(machine, "%s", fact) ?: machine_fact(machine, "cpu/online")))
+	if (!cpulist_parse(&cpus, machine_fact(machine, "%s", fact) ?:
+					  machine_fact(machine, "cpu/online")))
 		return fail("the capture lacks %s", fact);
 	*answer = cpulist_count(&cpus);
 	return 0;
@@ -49,7 +54,8 @@ static int ask_literal(const struct metric_query *query, const char *name, doubl
 		return 0;
 	}
 	if (streq(name, "num_cpus") || streq(name, "num_cpus_online"))
-		return count_cpus(machine, streq(name, "num_cpus") ? "cpu/present" : "cpu/online", answer);
+		return count_cpus(machine, streq(name, "num_cpus") ? "cpu/present" : "cpu/online",
+				  answer);
 	if (streq(name, "core_wide") || streq(name, "target_cpu"))
 		number = query->core_wide;
 	else if (streq(name, "slots") && core)
@@ -208,7 +214,8 @@ enum lookup metric_expand(struct metric_query *query, const char *text)
 {
 	const struct model *model = &query->catalog->model;
 	char *name __free = xstrndup(text, strcspn(text, ":"));
-	struct expansion expansion = { query, text + strlen(name) + !!text[strlen(name)], NEED_FORMULA, NULL, 0 };
+	struct expansion expansion = { query, text + strlen(name) + !!text[strlen(name)],
+				       NEED_FORMULA, NULL, 0 };
 	struct near_names near = { .wanted = name };
 	VEC(const struct model_metric *) selected = {};
 	enum lookup result = catalog_load(query->catalog);
@@ -221,8 +228,8 @@ enum lookup metric_expand(struct metric_query *query, const char *text)
 		if (is_selected(metric, query->catalog->machine, name, &near))
 			vec_push(&selected, metric);
 	if (!selected.nr) {
-		set_error("%s has no metric or metric group '%s'%s%s", query->catalog->model_name, name,
-			  near.best[0] ? "; the nearest is " : "", near.best[0] ?: "");
+		set_error("%s has no metric or metric group '%s'%s%s", query->catalog->model_name,
+			  name, near.best[0] ? "; the nearest is " : "", near.best[0] ?: "");
 		return LOOKUP_UNKNOWN;
 	}
 
@@ -252,7 +259,9 @@ bool encoding_is_topdown(const struct machine *machine, const struct encoding *e
 	if (!encoding->pmu || encoding->type != PERF_TYPE_RAW || config & 0xff ||
 	    config >> 8 < TOPDOWN_FIRST_UMASK || config >> 8 > TOPDOWN_LAST_UMASK)
 		return false;
-	*slots = (struct encoding){ .pmu = encoding->pmu, .type = encoding->type, .is_listed = true };
+	*slots = (struct encoding){ .pmu = encoding->pmu,
+				    .type = encoding->type,
+				    .is_listed = true };
 	terms = machine_fact(machine, "pmu/%s/events/slots", encoding->pmu->name);
 	return terms && !encoding_add_terms(slots, machine, terms);
 }

@@ -99,7 +99,8 @@ static int for_each_entry(struct loader *loader, const char *pattern,
 
 static const char *get(json_object *entry, const char *key)
 {
-	const char *text = entry ? json_object_get_string(json_object_object_get(entry, key)) : NULL;
+	const char *text =
+		entry ? json_object_get_string(json_object_object_get(entry, key)) : NULL;
 
 	return text && *text ? text : NULL;
 }
@@ -119,7 +120,8 @@ static int keep_standard(struct loader *loader, json_object *entry)
 		char *name __free = get(entry, keys[i]) ? xstrdup(get(entry, keys[i])) : NULL;
 
 		if (name)
-			json_object_object_add(loader->standard, lower_case(name), json_object_get(entry));
+			json_object_object_add(loader->standard, lower_case(name),
+					       json_object_get(entry));
 	}
 	return 0;
 }
@@ -146,7 +148,8 @@ static int get_number(json_object *entry, const char *key, u64 *value)
 	strncpy(first, text, sizeof(first) - 1);
 	first[MIN(strcspn(text, ","), sizeof(first) - 1)] = '\0';
 	if (!text_to_u64(text_trim(first), value))
-		return fail("%s of %s is '%s', which is no number", key, get(entry, "EventName"), text);
+		return fail("%s of %s is '%s', which is no number", key, get(entry, "EventName"),
+			    text);
 	return 0;
 }
 
@@ -190,7 +193,8 @@ static int make_terms(json_object *entry, char *terms)
 	if (term_of_msr(msr) && value)
 		add_term(terms, term_of_msr(msr), value);
 	if (get(entry, "Filter"))
-		snprintf(strchr(terms, '\0'), TERMS_MAX - strlen(terms), ",%s", get(entry, "Filter"));
+		snprintf(strchr(terms, '\0'), TERMS_MAX - strlen(terms), ",%s",
+			 get(entry, "Filter"));
 	return 0;
 }
 
@@ -236,14 +240,17 @@ static int add_entry(struct loader *loader, json_object *entry)
 	}
 	metric = (struct model_metric){
 		.name = keep(model, entry, standard, "MetricName"),
-		.owner = { keep(model, entry, standard, "Unit"), keep(model, entry, standard, "Compat") },
+		.owner = { keep(model, entry, standard, "Unit"),
+			   keep(model, entry, standard, "Compat") },
 		.groups = keep(model, entry, standard, "MetricGroup") ?: "",
 		.formula = keep(model, entry, standard, "MetricExpr"),
 		.threshold = keep(model, entry, standard, "MetricThreshold"),
 	};
 	if (metric.name && metric.formula)
 		vec_push(&model->metrics, metric);
-	return get(standard ?: entry, "EventName") ? add_event(model, standard ?: entry, metric.owner) : 0;
+	return get(standard ?: entry, "EventName") ?
+		       add_event(model, standard ?: entry, metric.owner) :
+		       0;
 }
 
 static int compare_events(const void *left, const void *right)
@@ -277,8 +284,10 @@ static int compare_name(const void *name, const void *event)
 
 const struct model_event *model_find(const struct model *model, const char *name)
 {
-	const struct model_event *event =
-		model->events.nr ? bsearch(name, model->events.at, model->events.nr, sizeof(*event), compare_name) : NULL;
+	const struct model_event *event = model->events.nr ?
+						  bsearch(name, model->events.at, model->events.nr,
+							  sizeof(*event), compare_name) :
+						  NULL;
 
 	while (event && event > model->events.at && !compare_name(name, event - 1))
 		event--;

@@ -40,10 +40,10 @@ void model_free(struct model *model);
 /* The first of the events that have this name, in any case; the others follow it. */
 const struct model_event *model_find(const struct model *model, const char *name);
 
-#define for_each_namesake(event, model, wanted)                                  \
-	for (const struct model_event *event = model_find(model, wanted);        \
-	     event && event < (model)->events.at + (model)->events.nr &&         \
-	     !strcasecmp(event->name, wanted);                                   \
+#define for_each_namesake(event, model, wanted)                           \
+	for (const struct model_event *event = model_find(model, wanted); \
+	     event && event < (model)->events.at + (model)->events.nr &&  \
+	     !strcasecmp(event->name, wanted);                            \
 	     event++)
 
 #endif /* EVENTS_MODEL_H */

@@ -12,10 +12,18 @@ static const struct {
 	const char *unit;
 	const char *pmu;
 } odd_units[] = {
-	{ "CBO", "cbox" },	   { "SBO", "sbox" },	      { "QPI LL", "qpi" },
-	{ "UPI LL", "upi" },	   { "iMPH-U", "arb" },	      { "L3PMC", "amd_l3" },
-	{ "DFPMC", "amd_df" },	   { "UMCPMC", "amd_umc" },   { "CPU-M-CF", "cpum_cf" },
-	{ "CPU-M-SF", "cpum_sf" }, { "PAI-CRYPTO", "pai_crypto" }, { "PAI-EXT", "pai_ext" },
+	{ "CBO", "cbox" },
+	{ "SBO", "sbox" },
+	{ "QPI LL", "qpi" },
+	{ "UPI LL", "upi" },
+	{ "iMPH-U", "arb" },
+	{ "L3PMC", "amd_l3" },
+	{ "DFPMC", "amd_df" },
+	{ "UMCPMC", "amd_umc" },
+	{ "CPU-M-CF", "cpum_cf" },
+	{ "CPU-M-SF", "cpum_sf" },
+	{ "PAI-CRYPTO", "pai_crypto" },
+	{ "PAI-EXT", "pai_ext" },
 };
 
 /* What tells the boxes of one kind apart: _0, 12, _1f00. */
@@ -44,7 +52,8 @@ static bool is_of_kind(const struct machine *machine, const struct pmu *pmu, con
 			break;
 		kind += len + 1;
 	}
-	return !*name || (is_box_number(name) && machine_fact(machine, "pmu/%s/cpumask", pmu->name));
+	return !*name ||
+	       (is_box_number(name) && machine_fact(machine, "pmu/%s/cpumask", pmu->name));
 }
 
 bool owner_includes(const struct owner *owner, const struct machine *machine, const struct pmu *pmu)

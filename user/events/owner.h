@@ -6,7 +6,8 @@
 #include "events/model.h"
 
 /* By the Unit and Compat of a JSON entry. */
-bool owner_includes(const struct owner *owner, const struct machine *machine, const struct pmu *pmu);
+bool owner_includes(const struct owner *owner, const struct machine *machine,
+		    const struct pmu *pmu);
 /* By what a user writes before the '/'. */
 bool pmu_answers_to(const struct machine *machine, const struct pmu *pmu, const char *name);
 

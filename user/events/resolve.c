@@ -7,7 +7,8 @@
 #include "events/owner.h"
 #include "util/error.h"
 
-static const char *sysfs_terms(const struct machine *machine, const struct pmu *pmu, const char *name)
+static const char *sysfs_terms(const struct machine *machine, const struct pmu *pmu,
+			       const char *name)
 {
 	char *lower __free = xstrdup(name);
 
@@ -18,7 +19,8 @@ static const char *sysfs_terms(const struct machine *machine, const struct pmu *
 }
 
 /* From what has been loaded. */
-static const char *named_terms(const struct catalog *catalog, const struct pmu *pmu, const char *name)
+static const char *named_terms(const struct catalog *catalog, const struct pmu *pmu,
+			       const char *name)
 {
 	const char *terms = sysfs_terms(catalog->machine, pmu, name);
 
@@ -67,12 +69,13 @@ static const char *generic_terms(const struct machine *machine, const struct pmu
 				 const struct generic_event *event)
 {
 	static const char *const arm_names[] = {
-		"cpu_cycles", "inst_retired", "l1d_cache", "l1d_cache_refill", "br_retired",
-		"br_mis_pred", "bus_cycles", "stall_frontend", "stall_backend", "ref-cycles",
+		"cpu_cycles",  "inst_retired", "l1d_cache",	 "l1d_cache_refill", "br_retired",
+		"br_mis_pred", "bus_cycles",   "stall_frontend", "stall_backend",    "ref-cycles",
 	};
 
-	return sysfs_terms(machine, pmu, event->name) ?: sysfs_terms(machine, pmu, event->alias ?: "") ?:
-	       sysfs_terms(machine, pmu, arm_names[event->config]);
+	return sysfs_terms(machine, pmu, event->name)		     ?:
+		       sysfs_terms(machine, pmu, event->alias ?: "") ?:
+		       sysfs_terms(machine, pmu, arm_names[event->config]);
 }
 
 void catalog_add_raw_forms(const struct catalog *catalog, encoding_vec *found)
@@ -80,7 +83,9 @@ void catalog_add_raw_forms(const struct catalog *catalog, encoding_vec *found)
 	for (size_t i = 0, nr = found->nr; i < nr; i++) {
 		struct encoding raw = found->at[i];
 		const struct generic_event *event = generic_by_config(raw.type, raw.configs[0]);
-		const char *terms = raw.pmu && event && raw.type == PERF_TYPE_HARDWARE ? generic_terms(catalog->machine, raw.pmu, event) : NULL;
+		const char *terms = raw.pmu && event && raw.type == PERF_TYPE_HARDWARE ?
+					    generic_terms(catalog->machine, raw.pmu, event) :
+					    NULL;
 
 		if (!terms)
 			continue;
@@ -105,13 +110,15 @@ static void add_generic(const struct machine *machine, const struct pmu *only,
 		if (!pmu->is_core || (only && pmu != only))
 			continue;
 		encoding.pmu = pmu;
-		encoding.is_listed = event->type == PERF_TYPE_HW_CACHE || generic_terms(machine, pmu, event);
+		encoding.is_listed =
+			event->type == PERF_TYPE_HW_CACHE || generic_terms(machine, pmu, event);
 		vec_push(found, encoding);
 	}
 }
 
 /* A term is a PMU's own, or the name of an event, which expands where it stands. */
-static enum lookup add_user_terms(struct catalog *catalog, struct encoding *encoding, const char *list)
+static enum lookup add_user_terms(struct catalog *catalog, struct encoding *encoding,
+				  const char *list)
 {
 	strvec terms __cleanup(strvec_free) = {};
 	const struct pmu *pmu = encoding->pmu;
@@ -238,7 +245,8 @@ enum lookup catalog_resolve(struct catalog *catalog, const char *text, encoding_
 	if (modifiers && !encoding_add_modifiers(&(struct encoding){}, modifiers))
 		return fail("'%s': the modifiers are u, k, h and p%s", text,
 			    has_terms ? "" : "; a tracepoint has a key of its own");
-	result = has_terms ? add_with_terms(catalog, head, terms, found) : add_bare(catalog, head, found);
+	result = has_terms ? add_with_terms(catalog, head, terms, found) :
+			     add_bare(catalog, head, found);
 	for (size_t i = before; modifiers && i < found->nr; i++)
 		encoding_add_modifiers(&found->at[i], modifiers);
 	return result;

@@ -86,7 +86,8 @@ static int execute(const struct child *child)
 {
 	if (child->folder && chdir(child->folder))
 		return fail("cannot enter %s: %m", child->folder);
-	if ((child->output_fd && redirect(child->output_fd)) || (child->user && become(child->user)))
+	if ((child->output_fd && redirect(child->output_fd)) ||
+	    (child->user && become(child->user)))
 		return -1;
 	if (original.saved) {
 		signal(SIGCHLD, original.on_child);

@@ -50,9 +50,10 @@ static int fail_permission(void)
 	if (geteuid())
 		return fail("no permission to capture calls: that needs root; use sudo");
 	if (locked_down())
-		return fail("the kernel is locked down (as under Secure Boot), which forbids unsigned "
-			    "modules and, in confidentiality mode, kprobes; sign " MODULE_NAME
-			    ".ko with an enrolled key, or boot without lockdown");
+		return fail(
+			"the kernel is locked down (as under Secure Boot), which forbids unsigned "
+			"modules and, in confidentiality mode, kprobes; sign " MODULE_NAME
+			".ko with an enrolled key, or boot without lockdown");
 	return fail("no permission to capture calls: that needs CAP_SYS_ADMIN, and CAP_SYS_MODULE "
 		    "with kernel.modules_disabled=0 to load the module; run as root, outside any "
 		    "container or user namespace");
@@ -122,7 +123,8 @@ static int fail_open(const char *path)
 		return fail("the module has as many readers as it allows; end another perfattr, or "
 			    "raise the module's max_readers parameter");
 	if (errno == EOPNOTSUPP)
-		return fail("this kernel does not let the module place its kprobes; dmesg says why");
+		return fail(
+			"this kernel does not let the module place its kprobes; dmesg says why");
 	return fail("cannot open %s in debugfs: %m", path);
 }
 

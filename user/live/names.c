@@ -65,7 +65,8 @@ static u64 read_tracepoint_id(DIR *system, const char *event)
 	char text[32] = {};
 	u64 id;
 
-	return fd >= 0 && read(fd, text, sizeof(text) - 1) > 0 && text_to_u64(text_trim(text), &id) ?
+	return fd >= 0 && read(fd, text, sizeof(text) - 1) > 0 &&
+			       text_to_u64(text_trim(text), &id) ?
 		       id :
 		       0;
 }

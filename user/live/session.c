@@ -47,7 +47,8 @@ static int take_records(void *context, const void *records, size_t len)
 			namer_note(&live->namer, (const void *)record, &facts);
 		} else if (record->kind == PERFATTR_LOST) {
 			losses_add(&session->losses, (const void *)record);
-		} else if (record->kind == PERFATTR_HELLO && module_check_abi((const void *)record)) {
+		} else if (record->kind == PERFATTR_HELLO &&
+			   module_check_abi((const void *)record)) {
 			vec_free(&facts);
 			return -1;
 		}
@@ -76,8 +77,8 @@ static int send_preamble(const struct session *session, u64 time)
 	for (const struct fact *fact = session->machine->facts; fact; fact = fact->hh.next)
 		error |= record_append_text(&records, RECORD_FACT, time, fact->name, fact->value);
 	for (size_t i = 0; session->child && session->child->argv && session->child->argv[i]; i++)
-		error |= record_append_text(&records, RECORD_ARGUMENT, time, session->child->argv[i],
-					    NULL);
+		error |= record_append_text(&records, RECORD_ARGUMENT, time,
+					    session->child->argv[i], NULL);
 	if (!error)
 		return record_flush(&records, session->sink, session->context);
 	vec_free(&records);
@@ -138,7 +139,8 @@ static void tell_of_waiting(struct live *live)
 	if (live->command || !live->session->child || !live->session->passes_signals ||
 	    live->told_of_waiting || !isatty(STDERR_FILENO))
 		return;
-	fputs("perfattr: the command has left processes running; Ctrl-C ends the capture\n", stderr);
+	fputs("perfattr: the command has left processes running; Ctrl-C ends the capture\n",
+	      stderr);
 	live->told_of_waiting = true;
 }
 
@@ -146,14 +148,16 @@ static void keep_output(struct session *session)
 {
 	char text[SESSION_OUTPUT_KEPT + PIPE_CAPACITY];
 	size_t len = strlen(session->output);
-	const ssize_t got = session->output_fd ? read(session->output_fd, text + len, PIPE_CAPACITY) : 0;
+	const ssize_t got =
+		session->output_fd ? read(session->output_fd, text + len, PIPE_CAPACITY) : 0;
 
 	if (got <= 0)
 		return;
 	memcpy(text, session->output, len);
 	for (const size_t end = len + got; len < end; len++)
 		text[len] = (char)(text[len] ?: ' ');
-	*(char *)mempcpy(session->output, text + len - MIN(len, SESSION_OUTPUT_KEPT), MIN(len, SESSION_OUTPUT_KEPT)) = '\0';
+	*(char *)mempcpy(session->output, text + len - MIN(len, SESSION_OUTPUT_KEPT),
+			 MIN(len, SESSION_OUTPUT_KEPT)) = '\0';
 }
 
 static void wait_for_news(struct live *live, bool flowing)

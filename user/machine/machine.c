@@ -59,7 +59,8 @@ void machine_free(struct machine *machine)
 	vec_free(&machine->pmus);
 }
 
-static __printf(2, 0) const char *find(const struct machine *machine, const char *format, va_list args)
+static __printf(2, 0) const
+	char *find(const struct machine *machine, const char *format, va_list args)
 {
 	const struct fact *fact;
 	char name[PATH_MAX];

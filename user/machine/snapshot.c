@@ -116,13 +116,17 @@ static char *read_cpuid(const char *cpus)
 /* Those that describe the machine, and not this process. */
 static void read_auxv(struct machine *machine)
 {
-#define ENTRY(name) { "auxv/" #name, name }
+#define ENTRY(name)                 \
+	{                           \
+		"auxv/" #name, name \
+	}
 	static const struct {
 		const char *name;
 		unsigned long key;
 	} entries[] = {
-		ENTRY(AT_PAGESZ), ENTRY(AT_FLAGS),	 ENTRY(AT_HWCAP),     ENTRY(AT_CLKTCK),
-		ENTRY(AT_HWCAP2), ENTRY(AT_MINSIGSTKSZ), { "auxv/AT_HWCAP3", 29 }, { "auxv/AT_HWCAP4", 30 },
+		ENTRY(AT_PAGESZ),	  ENTRY(AT_FLAGS),	    ENTRY(AT_HWCAP),
+		ENTRY(AT_CLKTCK),	  ENTRY(AT_HWCAP2),	    ENTRY(AT_MINSIGSTKSZ),
+		{ "auxv/AT_HWCAP3", 29 }, { "auxv/AT_HWCAP4", 30 },
 	};
 #undef ENTRY
 	size_t len = 0;
@@ -162,7 +166,8 @@ int machine_snapshot(struct machine *machine, const char *sysfs)
 	read_auxv(machine);
 	machine_snapshot_sysctls(machine);
 	read_cpus(machine, cpus);
-	copy_files(machine, "pmu", pmus,
-		   "*/{type,cpus,cpumask,identifier,alias,nr_addr_filters,format/*,events/*,caps/*}");
+	copy_files(
+		machine, "pmu", pmus,
+		"*/{type,cpus,cpumask,identifier,alias,nr_addr_filters,format/*,events/*,caps/*}");
 	return 0;
 }

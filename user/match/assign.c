@@ -11,7 +11,8 @@
 
 u32 assignment_add_slot(struct assignment *assignment, const void *tag, u64 min, u64 max)
 {
-	vec_push(&assignment->slots, (struct slot){ .tag = tag, .min = min, .max = max, .first_used = NONE });
+	vec_push(&assignment->slots,
+		 (struct slot){ .tag = tag, .min = min, .max = max, .first_used = NONE });
 	return assignment->slots.nr - 1;
 }
 
@@ -22,7 +23,8 @@ void assignment_add_item(struct assignment *assignment, const void *tag, u64 wei
 
 void assignment_add_edge(struct assignment *assignment, u32 slot)
 {
-	vec_push(&assignment->edges, (struct edge){ .item = assignment->items.nr - 1, .slot = slot });
+	vec_push(&assignment->edges,
+		 (struct edge){ .item = assignment->items.nr - 1, .slot = slot });
 }
 
 /* Queues the slots that @item leads to. Returns one with room, or NULL. */

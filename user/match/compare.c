@@ -8,7 +8,9 @@ u64 loose_bits(const struct rules *rules, const struct section *section, enum fi
 {
 	switch (id) {
 	case FIELD_config:
-		return rules->relaxations & RELAX_PMU_BITS || section_needs(section, "pmu") ? PMU_BITS : 0;
+		return rules->relaxations & RELAX_PMU_BITS || section_needs(section, "pmu") ?
+			       PMU_BITS :
+			       0;
 	case FIELD_sample_type:
 		return rules->relaxations & RELAX_SAMPLE_ID ? SAMPLE_IDS : 0;
 	case FIELD_read_format:
@@ -25,7 +27,8 @@ u64 loose_bits(const struct rules *rules, const struct section *section, enum fi
 
 u64 compared_value(const struct constraint *constraint, const struct call *call)
 {
-	const struct attr *attr = constraint->subject == SUBJECT_KERNEL_FIELD ? call->kernel_attr : call->attr;
+	const struct attr *attr =
+		constraint->subject == SUBJECT_KERNEL_FIELD ? call->kernel_attr : call->attr;
 
 	if (constraint->field >= NR_ATTR_FIELDS)
 		return call_get(call, constraint->field);
@@ -47,15 +50,18 @@ void named_bits(const struct section *section, u64 words[ATTR_WORDS])
 		const struct constraint *constraint = *at;
 		const bool is_event = constraint->subject == SUBJECT_EVENT;
 
-		if (constraint->subject != SUBJECT_KERNEL_FIELD && constraint->field < NR_ATTR_FIELDS)
+		if (constraint->subject != SUBJECT_KERNEL_FIELD &&
+		    constraint->field < NR_ATTR_FIELDS)
 			name_field(words, constraint->field);
 		/* The name of a config says what its type is. */
 		if (is_event || constraint->subject == SUBJECT_TRACEPOINT ||
-		    (constraint->field == FIELD_config && constraint->nr_choices && constraint->choices->type != ANY_TYPE))
+		    (constraint->field == FIELD_config && constraint->nr_choices &&
+		     constraint->choices->type != ANY_TYPE))
 			name_field(words, FIELD_type);
 		for (size_t i = 0; is_event && i < NR_CONFIGS; i++)
 			name_field(words, config_fields[i]);
-		if (is_event && constraint->nr_choices && constraint->choices->encoding->privileges) {
+		if (is_event && constraint->nr_choices &&
+		    constraint->choices->encoding->privileges) {
 			name_field(words, FIELD_exclude_user);
 			name_field(words, FIELD_exclude_kernel);
 			name_field(words, FIELD_exclude_hv);
@@ -88,10 +94,14 @@ static bool value_holds(struct rules *rules, const struct section *section, enum
 	if (value >= choice->low && value <= choice->high)
 		return true;
 
-	loose = id != FIELD_config || type_is_generic_hardware(type) ? loose_bits(rules, section, id) : 0;
-	if (!loose || (id == FIELD_sample_type && choice->low & SAMPLE_IDS && !(value & SAMPLE_IDS)))
+	loose = id != FIELD_config || type_is_generic_hardware(type) ?
+			loose_bits(rules, section, id) :
+			0;
+	if (!loose ||
+	    (id == FIELD_sample_type && choice->low & SAMPLE_IDS && !(value & SAMPLE_IDS)))
 		return false;
-	return (value & ~loose) >= (choice->low & ~loose) && (value & ~loose) <= (choice->high & ~loose);
+	return (value & ~loose) >= (choice->low & ~loose) &&
+	       (value & ~loose) <= (choice->high & ~loose);
 }
 
 static bool target_holds(struct rules *rules, const struct choice *choice, const struct call *call)
@@ -112,11 +122,13 @@ static bool count_holds(struct rules *rules, const struct choice *choice, const 
 	struct cpulist cpus;
 
 	if (choice->unit & COUNT_PER_CPU) {
-		if (!machine_cpus(&rules->capture->machine, capture_pmu_asked(rules->capture, event_call(event)), &cpus))
+		if (!machine_cpus(&rules->capture->machine,
+				  capture_pmu_asked(rules->capture, event_call(event)), &cpus))
 			return lacks(rules, "the list of online CPUs");
 		unit *= cpulist_count(&cpus);
 	}
-	return unit && event->nr_calls / unit >= choice->low && (event->nr_calls + unit - 1) / unit <= choice->high;
+	return unit && event->nr_calls / unit >= choice->low &&
+	       (event->nr_calls + unit - 1) / unit <= choice->high;
 }
 
 static bool others_are_zero(const struct section *section, const struct attr *attr)
@@ -135,10 +147,12 @@ static bool tail_holds(const struct choice *choice, const struct attr *attr)
 	char *tail __free = value_of_tail(attr);
 	const size_t len = strlen(tail);
 
-	return !strncasecmp(choice->text, tail, len) && !choice->text[len + strspn(choice->text + len, "0")];
+	return !strncasecmp(choice->text, tail, len) &&
+	       !choice->text[len + strspn(choice->text + len, "0")];
 }
 
-static bool name_holds(struct rules *rules, const struct choice *choice, const char *name, const char *fact)
+static bool name_holds(struct rules *rules, const struct choice *choice, const char *name,
+		       const char *fact)
 {
 	return name ? streq(name, choice->text) : lacks(rules, fact);
 }
@@ -151,7 +165,8 @@ static bool attr_choice_holds(struct rules *rules, const struct section *section
 
 	switch (constraint->subject) {
 	case SUBJECT_PROBE_NAME:
-		return attr_has(attr, constraint->field) && streq(attr->probe_name ?: "", choice->text);
+		return attr_has(attr, constraint->field) &&
+		       streq(attr->probe_name ?: "", choice->text);
 	case SUBJECT_TRACEPOINT:
 		return attr_get(attr, FIELD_type) == PERF_TYPE_TRACEPOINT &&
 		       name_holds(rules, choice, capture_tracepoint_name(rules->capture, call),
@@ -166,8 +181,11 @@ static bool attr_choice_holds(struct rules *rules, const struct section *section
 	case SUBJECT_OTHERS:
 		return others_are_zero(section, attr);
 	default:
-		return value_holds(rules, section, constraint->field, choice, compared_value(constraint, call),
-				   attr_get(constraint->subject == SUBJECT_KERNEL_FIELD ? call->kernel_attr : attr, FIELD_type));
+		return value_holds(
+			rules, section, constraint->field, choice, compared_value(constraint, call),
+			attr_get(constraint->subject == SUBJECT_KERNEL_FIELD ? call->kernel_attr :
+									       attr,
+				 FIELD_type));
 	}
 }
 
@@ -187,9 +205,11 @@ static bool choice_holds(struct rules *rules, const struct section *section,
 			     !call_refused(call) && lacks(rules, "the PMU that took a call");
 	}
 	if (constraint->field == FIELD_hw_config && !call_has_flag(call, PERFATTR_CALL_HW_CONFIG))
-		return !call_refused(call) && lacks(rules, "what the driver programmed, for this PMU");
+		return !call_refused(call) &&
+		       lacks(rules, "what the driver programmed, for this PMU");
 	if (constraint->subject == SUBJECT_FIELD && constraint->field >= NR_ATTR_FIELDS)
-		return value_holds(rules, section, constraint->field, choice, call_get(call, constraint->field), ANY_TYPE);
+		return value_holds(rules, section, constraint->field, choice,
+				   call_get(call, constraint->field), ANY_TYPE);
 	return call->attr && attr_choice_holds(rules, section, constraint, choice, call);
 }
 

@@ -47,7 +47,8 @@ static void add_finding(struct explainer *explainer, enum finding_kind kind,
 		explainer->findings->nr_more++;
 }
 
-static void open_section(struct explainer *explainer, const struct section *section, const struct event *root)
+static void open_section(struct explainer *explainer, const struct section *section,
+			 const struct event *root)
 {
 	if (explainer->sections.nr < MAX_SECTIONS)
 		vec_push(&explainer->sections, (struct open_section){ section, root, false });
@@ -72,7 +73,8 @@ static bool is_unmet(const struct match *match, const struct section *section)
 }
 
 /* How badly a group fits a leader section; UINT64_MAX if they have nothing to do with each other. */
-static u64 group_distance(struct match *match, const struct section *leader, const struct event *root)
+static u64 group_distance(struct match *match, const struct section *leader,
+			  const struct event *root)
 {
 	u64 distance = count_differences(&match->rules, leader, root), nr_filled = 0;
 	const bool leader_differs = distance;
@@ -102,8 +104,10 @@ static const struct section *nearest_leader(struct explainer *explainer, const s
 		const bool is_wanted = is_unmet(explainer->match, section);
 		u64 distance;
 
-		if (!section->members.nr || (is_wanted && explainer->section_is_paired[section->number]) ||
-		    (!is_wanted && (!explainer->match->left_over[root->number] || nr_tried++ > MAX_SECTIONS)))
+		if (!section->members.nr ||
+		    (is_wanted && explainer->section_is_paired[section->number]) ||
+		    (!is_wanted &&
+		     (!explainer->match->left_over[root->number] || nr_tried++ > MAX_SECTIONS)))
 			continue;
 		distance = group_distance(explainer->match, section, root);
 		if (distance < best_distance) {
@@ -114,7 +118,8 @@ static const struct section *nearest_leader(struct explainer *explainer, const s
 	return best;
 }
 
-static void pair_group(struct explainer *explainer, const struct section *leader, const struct event *root)
+static void pair_group(struct explainer *explainer, const struct section *leader,
+		       const struct event *root)
 {
 	struct match *match = explainer->match;
 	const bool fits = match_group(match, leader, root);
@@ -130,7 +135,8 @@ static void pair_group(struct explainer *explainer, const struct section *leader
 	if (count_differences(&match->rules, leader, root))
 		add_finding(explainer, FINDING_DIFFERS, leader, root);
 	else if (fits)
-		add_finding(explainer, is_unmet(match, leader) ? FINDING_TOO_FEW : FINDING_TOO_MANY, leader, root);
+		add_finding(explainer, is_unmet(match, leader) ? FINDING_TOO_FEW : FINDING_TOO_MANY,
+			    leader, root);
 }
 
 /* Those whose leader is right go first, lest a stranger take their section. */
@@ -143,7 +149,8 @@ static void pair_groups(struct explainer *explainer, bool leader_is_right)
 		const struct section *covering = match->covering[root->number], *leader;
 		const bool left_over = match->left_over[root->number];
 
-		if (call_refused(event_call(root)) || event_is_stray(root) || explainer->root_is_paired[root->number] ||
+		if (call_refused(event_call(root)) || event_is_stray(root) ||
+		    explainer->root_is_paired[root->number] ||
 		    (!left_over && (!root->members.nr || (covering && covering->members.nr))))
 			continue;
 		if (nr_tried++ > MAX_SECTIONS)
@@ -191,17 +198,22 @@ static enum nearness nearness(const struct open_section *open, const struct open
 
 	if (candidate->is_spare && !nr_differences)
 		return NEAR_SAME_FIELDS;
-	if (!candidate->is_spare || (call_refused(event_call(event)) && !section_needs(section, "errno")))
+	if (!candidate->is_spare ||
+	    (call_refused(event_call(event)) && !section_needs(section, "errno")))
 		return NEAR_OTHER;
 	if (open->root && event->leader == open->root)
-		return event - open->root->members.at == section - section->leader - 1 ? NEAR_SAME_POSITION : NEAR_SAME_GROUP;
+		return event - open->root->members.at == section - section->leader - 1 ?
+			       NEAR_SAME_POSITION :
+			       NEAR_SAME_GROUP;
 	return !section->leader == !event->leader ? NEAR_SAME_ROLE : NEAR_SPARE;
 }
 
 /* Lower is nearer. Of events that a section has, one that it could do without is the likelier. */
-static u64 distance(struct match *match, const struct open_section *open, const struct open_event *candidate)
+static u64 distance(struct match *match, const struct open_section *open,
+		    const struct open_event *candidate)
 {
-	const unsigned int nr_differences = count_differences(&match->rules, open->section, candidate->event);
+	const unsigned int nr_differences =
+		count_differences(&match->rules, open->section, candidate->event);
 	const struct section *owner = match->covering[candidate->event->number];
 	const bool is_needed = owner && match->load[owner->number] <= MAX(owner->min_events, 1);
 
@@ -209,7 +221,8 @@ static u64 distance(struct match *match, const struct open_section *open, const 
 	       is_needed << 1 | call_refused(event_call(candidate->event));
 }
 
-static bool stands_right(const struct match *match, const struct open_section *open, const struct event *event)
+static bool stands_right(const struct match *match, const struct open_section *open,
+			 const struct event *event)
 {
 	if (open->section->leader)
 		return open->root && event->leader == open->root;
@@ -268,7 +281,9 @@ static void explain_spare(struct explainer *explainer, const struct event *event
 		const struct section *section = &match->spec->sections.at[i];
 		const u64 nr_differences = count_differences(&match->rules, section, event);
 		/* A section that took nothing is likelier meant than one that is content. */
-		const u64 score = nr_differences ? 4 * nr_differences + (match->load[i] ? 6 : 0) + (!section->leader != !event->leader) : 0;
+		const u64 score = nr_differences ? 4 * nr_differences + (match->load[i] ? 6 : 0) +
+							   (!section->leader != !event->leader) :
+						   0;
 
 		if (score < shortest) {
 			nearest = section;
@@ -277,7 +292,8 @@ static void explain_spare(struct explainer *explainer, const struct event *event
 	}
 	if (shortest || (call_refused(event_call(event)) && !section_find(nearest, "errno")))
 		add_finding(explainer, FINDING_UNEXPECTED, nearest, event);
-	else if (match_is_free(match, nearest) || (!nearest->leader && !call_is_grouped(event_call(event))) ||
+	else if (match_is_free(match, nearest) ||
+		 (!nearest->leader && !call_is_grouped(event_call(event))) ||
 		 match->covering[event->number])
 		add_finding(explainer, FINDING_TOO_MANY, nearest, event);
 	else

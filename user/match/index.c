@@ -24,7 +24,8 @@ static void fix(struct pattern *pattern, enum field_id id, u64 value, u64 loose)
 	pattern->bits[fields[id].word] |= value << fields[id].shift & mask;
 }
 
-static void make_pattern(struct pattern *pattern, const struct rules *rules, const struct section *section)
+static void make_pattern(struct pattern *pattern, const struct rules *rules,
+			 const struct section *section)
 {
 	*pattern = (struct pattern){};
 	if (section_needs(section, "others")) {
@@ -39,12 +40,15 @@ static void make_pattern(struct pattern *pattern, const struct rules *rules, con
 		if (constraint->nr_choices != 1)
 			continue;
 		if (constraint->subject == SUBJECT_EVENT)
-			fix(pattern, FIELD_config, choice->encoding->configs[0], UINT64_MAX << GENERIC_CONFIG_BITS);
+			fix(pattern, FIELD_config, choice->encoding->configs[0],
+			    UINT64_MAX << GENERIC_CONFIG_BITS);
 		/* A sample_freq of 0 says nothing about the word that it shares with the period. */
-		else if (constraint->subject == SUBJECT_FIELD && constraint->field < NR_ATTR_FIELDS &&
-			 !choice->text && choice->low == choice->high &&
+		else if (constraint->subject == SUBJECT_FIELD &&
+			 constraint->field < NR_ATTR_FIELDS && !choice->text &&
+			 choice->low == choice->high &&
 			 (constraint->field != FIELD_sample_freq || choice->low))
-			fix(pattern, constraint->field, choice->low, loose_bits(rules, section, constraint->field));
+			fix(pattern, constraint->field, choice->low,
+			    loose_bits(rules, section, constraint->field));
 	}
 }
 
@@ -127,7 +131,8 @@ void index_find(const struct index *index, const struct section *leader, const s
 	for (size_t mask = 0; mask < index->masks.nr; mask++) {
 		const u64 hash = hash_masked(index, mask, (attr ?: &unreadable)->words, leader);
 
-		for (const struct entry *entry = map_find(&index->buckets, hash, NULL, NULL); entry; entry = entry->next)
+		for (const struct entry *entry = map_find(&index->buckets, hash, NULL, NULL); entry;
+		     entry = entry->next)
 			if (entry->leader == leader)
 				vec_push(found, entry->section);
 	}

@@ -13,7 +13,10 @@
 #define MAX_TRIED_ITEMS 20000000
 #define NO_SLOT UINT32_MAX
 
-enum outlook { PESSIMISTIC, OPTIMISTIC };
+enum outlook {
+	PESSIMISTIC,
+	OPTIMISTIC
+};
 
 /* That many repeats of a group go to this leader section, or with NULL to none that has members. */
 struct decision {
@@ -33,8 +36,9 @@ struct search {
 
 bool match_is_free(const struct match *match, const struct section *section)
 {
-	return section->place == PLACE_ANY || (match->rules.relaxations & RELAX_GROUPING &&
-					       section->place == PLACE_ROOT && !section->members.nr);
+	return section->place == PLACE_ANY ||
+	       (match->rules.relaxations & RELAX_GROUPING && section->place == PLACE_ROOT &&
+		!section->members.nr);
 }
 
 bool match_needs_section(const struct match *match, const struct event *event)
@@ -66,7 +70,8 @@ static void find_candidates(struct match *match, const struct event *event)
 
 	index_find(&match->index, NULL, event_call(event)->attr, found);
 	vec_for_each(section, found)
-		if ((is_root || match_is_free(match, *section)) && section_matches(&match->rules, *section, event))
+		if ((is_root || match_is_free(match, *section)) &&
+		    section_matches(&match->rules, *section, event))
 			found->at[nr++] = *section;
 	match->candidates[event->number] = &none;
 	if (!nr)
@@ -91,9 +96,11 @@ static const struct section *absorber(const struct match *match, const struct ev
 	return NULL;
 }
 
-static bool is_needy_member(const struct match *match, const struct event *member, enum outlook outlook)
+static bool is_needy_member(const struct match *match, const struct event *member,
+			    enum outlook outlook)
 {
-	if (outlook == OPTIMISTIC ? candidates(match, member)->nr > 0 : absorber(match, member) != NULL)
+	if (outlook == OPTIMISTIC ? candidates(match, member)->nr > 0 :
+				    absorber(match, member) != NULL)
 		return false;
 	return match_needs_section(match, member);
 }
@@ -115,12 +122,14 @@ static u32 add_member_slots(struct assignment *assignment, const struct section 
 }
 
 static void add_member_edges(struct match *match, struct assignment *assignment,
-			     const struct section *leader, u32 first_slot, const struct event *member)
+			     const struct section *leader, u32 first_slot,
+			     const struct event *member)
 {
 	index_find(&match->index, leader, event_call(member)->attr, &match->found);
 	vec_for_each(section, &match->found)
 		if (section_matches(&match->rules, *section, member))
-			assignment_add_edge(assignment, first_slot + (*section)->number - leader->number - 1);
+			assignment_add_edge(assignment,
+					    first_slot + (*section)->number - leader->number - 1);
 }
 
 static bool group_fits(struct match *match, const struct section *leader, const struct event *root,
@@ -129,7 +138,8 @@ static bool group_fits(struct match *match, const struct section *leader, const 
 	assignment_clear(&match->group);
 	add_member_slots(&match->group, leader, 1);
 	vec_for_each(member, &root->members) {
-		assignment_add_item(&match->group, member, member->repeats, is_needy_member(match, member, outlook));
+		assignment_add_item(&match->group, member, member->repeats,
+				    is_needy_member(match, member, outlook));
 		add_member_edges(match, &match->group, leader, 0, member);
 	}
 	return assignment_solve(&match->group);
@@ -151,7 +161,8 @@ static void add_edges(struct match *match, const struct event *event)
 static void add_decided(struct match *match, const struct decision *decision)
 {
 	const struct section *leader = decision->leader;
-	const u32 first_slot = leader ? add_member_slots(&match->whole, leader, decision->weight) : NO_SLOT;
+	const u32 first_slot =
+		leader ? add_member_slots(&match->whole, leader, decision->weight) : NO_SLOT;
 
 	assignment_add_item(&match->whole, decision->root, decision->weight,
 			    leader || match_needs_section(match, decision->root));
@@ -169,15 +180,18 @@ static void add_decided(struct match *match, const struct decision *decision)
 	}
 }
 
-static void add_unit(struct match *match, const struct event *root, u32 weight, enum outlook outlook)
+static void add_unit(struct match *match, const struct event *root, u32 weight,
+		     enum outlook outlook)
 {
 	bool has_needy_member = false;
 
 	vec_for_each(member, &root->members)
 		has_needy_member |= is_needy_member(match, member, outlook);
-	assignment_add_item(&match->whole, root, weight, has_needy_member || match_needs_section(match, root));
+	assignment_add_item(&match->whole, root, weight,
+			    has_needy_member || match_needs_section(match, root));
 	vec_for_each(section, candidates(match, root))
-		if ((*section)->members.nr ? group_fits(match, *section, root, outlook) : !has_needy_member)
+		if ((*section)->members.nr ? group_fits(match, *section, root, outlook) :
+					     !has_needy_member)
 			assignment_add_edge(&match->whole, (*section)->number);
 
 	if (outlook == PESSIMISTIC)
@@ -212,7 +226,8 @@ static bool try_decisions(struct search *search, enum outlook outlook)
 	assignment_clear(&match->whole);
 	/* A section's number is its slot. Members have slots for each group instead. */
 	vec_for_each(section, &match->spec->sections)
-		assignment_add_slot(&match->whole, section, section->leader ? 0 : section->min_events,
+		assignment_add_slot(&match->whole, section,
+				    section->leader ? 0 : section->min_events,
 				    section->leader ? 0 : section->max_events);
 	vec_for_each(decision, &search->decisions)
 		add_decided(match, decision);
@@ -241,8 +256,9 @@ static int search_on(struct search *search, size_t next, size_t option)
 	if (next == search->entangled.nr || !try_decisions(search, OPTIMISTIC))
 		return 0;
 	if (search->nr_trials > MAX_TRIALS || search->nr_tried_items > MAX_TRIED_ITEMS)
-		return fail("the spec is too ambiguous to check: many sections that have no group key "
-			    "match members of its groups; give them 'group = none' or a leader");
+		return fail(
+			"the spec is too ambiguous to check: many sections that have no group key "
+			"match members of its groups; give them 'group = none' or a leader");
 
 	root = search->entangled.at[next];
 	options = candidates(search->match, root);
@@ -250,14 +266,16 @@ static int search_on(struct search *search, size_t next, size_t option)
 		const struct section *leader = option < options->nr ? options->at[option] : NULL;
 		const u32 open = root->repeats - search->decided[root->number];
 
-		if (leader && (!leader->members.nr || !group_fits(search->match, leader, root, OPTIMISTIC)))
+		if (leader &&
+		    (!leader->members.nr || !group_fits(search->match, leader, root, OPTIMISTIC)))
 			continue;
 		/* The last option takes all that is left. */
 		for (u32 weight = leader ? MIN(open, leader->max_events) : open;
 		     weight >= (leader ? 1 : open) && !found; weight--) {
 			vec_push(&search->decisions, (struct decision){ root, leader, weight });
 			search->decided[root->number] += weight;
-			found = search_on(search, next + (weight == open), weight == open ? 0 : option + 1);
+			found = search_on(search, next + (weight == open),
+					  weight == open ? 0 : option + 1);
 			search->decided[root->number] -= weight;
 			search->decisions.nr--;
 		}

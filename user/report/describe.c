@@ -47,7 +47,8 @@ static void describe_raw(FILE *out, struct view *view, const struct attr *attr)
 static void describe_generic(FILE *out, const struct machine *machine, u64 type, u64 config)
 {
 	const u64 pmu_type = type_is_generic_hardware(type) ? config >> GENERIC_CONFIG_BITS : 0;
-	const struct generic_event *event = generic_by_config(type, pmu_type ? (u32)config : config);
+	const struct generic_event *event =
+		generic_by_config(type, pmu_type ? (u32)config : config);
 
 	if (pmu_type) {
 		describe_type(out, machine, pmu_type);
@@ -56,7 +57,8 @@ static void describe_generic(FILE *out, const struct machine *machine, u64 type,
 	if (event)
 		fputs(event->name, out);
 	else
-		fprintf(out, "%s 0x%" PRIx64, name_of_value(&type_names, type), pmu_type ? (u32)config : config);
+		fprintf(out, "%s 0x%" PRIx64, name_of_value(&type_names, type),
+			pmu_type ? (u32)config : config);
 	if (pmu_type)
 		fputc('/', out);
 }
@@ -77,7 +79,8 @@ void describe_name(FILE *out, struct view *view, const struct call *call)
 	} else if (type == PERF_TYPE_BREAKPOINT) {
 		fputs("breakpoint ", out);
 		value_print(out, FIELD_bp_type, call_get(call, FIELD_bp_type), type);
-		fprintf(out, " at 0x%" PRIx64 ", length %" PRIu64, call_get(call, FIELD_bp_addr), call_get(call, FIELD_bp_len));
+		fprintf(out, " at 0x%" PRIx64 ", length %" PRIu64, call_get(call, FIELD_bp_addr),
+			call_get(call, FIELD_bp_len));
 	} else if (type < PERF_TYPE_RAW) {
 		describe_generic(out, &view->capture->machine, type, config);
 	} else {
@@ -91,7 +94,9 @@ bool name_covers(const struct attr *attr, enum field_id id)
 
 	switch (id) {
 	case FIELD_config:
-		return attr_get(attr, id) <= (attr->probe != PROBE_NONE ? RETPROBE_BIT : is_breakpoint ? 0 : UINT64_MAX);
+		return attr_get(attr, id) <= (attr->probe != PROBE_NONE ? RETPROBE_BIT :
+					      is_breakpoint		? 0 :
+									  UINT64_MAX);
 	case FIELD_bp_type:
 		return is_breakpoint;
 	case FIELD_type:
@@ -110,8 +115,11 @@ bool name_covers(const struct attr *attr, enum field_id id)
 void describe_value(FILE *out, struct view *view, const struct attr *attr, enum field_id id)
 {
 	const u64 value = attr_get(attr, id), type = attr_get(attr, FIELD_type);
-	const struct event_name *name = id == FIELD_config ? catalog_names(&view->catalog, attr) : NULL;
-	const struct pmu *pmu = id == FIELD_type && type >= PERF_TYPE_MAX ? machine_pmu_by_type(&view->capture->machine, type) : NULL;
+	const struct event_name *name =
+		id == FIELD_config ? catalog_names(&view->catalog, attr) : NULL;
+	const struct pmu *pmu = id == FIELD_type && type >= PERF_TYPE_MAX ?
+					machine_pmu_by_type(&view->capture->machine, type) :
+					NULL;
 
 	value_print(out, id, value, type);
 	if (!name && !pmu)
@@ -153,7 +161,10 @@ void describe_target(FILE *out, struct view *view, const struct call *call)
 
 	switch ((enum perfattr_target)call->raw.target) {
 	case PERFATTR_TARGET_NONE:
-		fprintf(out, call->raw.flags & PERF_FLAG_PID_CGROUP ? "fd %d (no cgroup)" : "pid %d (no such task)", call->raw.pid);
+		fprintf(out,
+			call->raw.flags & PERF_FLAG_PID_CGROUP ? "fd %d (no cgroup)" :
+								 "pid %d (no such task)",
+			call->raw.pid);
 		break;
 	case PERFATTR_TARGET_SELF:
 		fputs("self", out);
@@ -173,7 +184,8 @@ void describe_target(FILE *out, struct view *view, const struct call *call)
 		if (path)
 			put_foreign(out, path);
 		else
-			fprintf(out, "with id %" PRIu64, (u64)(call->raw.target_id & ~PERFATTR_CGROUP_V1));
+			fprintf(out, "with id %" PRIu64,
+				(u64)(call->raw.target_id & ~PERFATTR_CGROUP_V1));
 		break;
 	}
 }

@@ -23,18 +23,21 @@ static const struct choice *nearest_choice(const struct constraint *constraint, 
 	const struct choice *nearest = constraint->choices;
 
 	for_each_choice(choice, constraint)
-		if (__builtin_popcountll(choice->low ^ value) < __builtin_popcountll(nearest->low ^ value))
+		if (__builtin_popcountll(choice->low ^ value) <
+		    __builtin_popcountll(nearest->low ^ value))
 			nearest = choice;
 	return nearest;
 }
 
-static void print_expected(FILE *out, const struct section *section, const struct constraint *constraint)
+static void print_expected(FILE *out, const struct section *section,
+			   const struct constraint *constraint)
 {
 	const struct constraint *type = section_needs(section, "type");
 
 	fputs("expected ", out);
 	for_each_choice(choice, constraint) {
-		const u64 own_type = choice->type != ANY_TYPE || !type ? choice->type : type->choices->low;
+		const u64 own_type =
+			choice->type != ANY_TYPE || !type ? choice->type : type->choices->low;
 
 		fputs(choice == constraint->choices ? "" : " or ", out);
 		if (choice->text) {
@@ -55,7 +58,8 @@ static void print_size_note(FILE *out, const struct attr *attr, u64 expected)
 	bool extra_is_zero = !attr->tail_len;
 
 	fprintf(out, "\n    %" PRIu64 " is %s and %" PRIu64 " is %s", expected,
-		name_of_value(&size_names, expected ?: PERF_ATTR_SIZE_VER0) ?: "no known version", size,
+		name_of_value(&size_names, expected ?: PERF_ATTR_SIZE_VER0) ?: "no known version",
+		size,
 		name_of_value(&size_names, size ?: PERF_ATTR_SIZE_VER0) ?: "no known version");
 	for (size_t i = (expected ?: PERF_ATTR_SIZE_VER0) / sizeof(u64); i < ATTR_WORDS; i++)
 		extra_is_zero &= !attr->words[i];
@@ -66,15 +70,19 @@ static void print_size_note(FILE *out, const struct attr *attr, u64 expected)
 static void print_note(const struct comparison *with, const struct constraint *constraint,
 		       const struct attr *attr)
 {
-	const bool is_rate = constraint->field == FIELD_sample_period || constraint->field == FIELD_sample_freq;
+	const bool is_rate =
+		constraint->field == FIELD_sample_period || constraint->field == FIELD_sample_freq;
 	s64 limit;
 
 	if (constraint->field == FIELD_size)
 		print_size_note(with->out, attr, constraint->choices->low);
 	else if (is_rate && attr_get(attr, FIELD_freq) &&
-		 machine_number(&with->view->capture->machine, &limit, "sysctl/perf_event_max_sample_rate") &&
-		 attr_get(attr, FIELD_sample_freq) == (u64)limit && constraint->choices->low > (u64)limit)
-		fputs("\n    that equals kernel.perf_event_max_sample_rate, so the caller probably clamped it", with->out);
+		 machine_number(&with->view->capture->machine, &limit,
+				"sysctl/perf_event_max_sample_rate") &&
+		 attr_get(attr, FIELD_sample_freq) == (u64)limit &&
+		 constraint->choices->low > (u64)limit)
+		fputs("\n    that equals kernel.perf_event_max_sample_rate, so the caller probably clamped it",
+		      with->out);
 }
 
 /* The section wants a period, and the call has a frequency in its place. */
@@ -83,14 +91,16 @@ static bool mistakes_mode(const struct comparison *with)
 	const struct constraint *freq = section_needs(with->section, "freq");
 	const struct constraint *period = section_needs(with->section, "sample_period");
 
-	return freq && period && period->choices->low && call_get(event_call(with->event), FIELD_freq) &&
+	return freq && period && period->choices->low &&
+	       call_get(event_call(with->event), FIELD_freq) &&
 	       !constraint_holds(with->rules, with->section, freq, with->event);
 }
 
 static void print_field(const struct comparison *with, const struct constraint *constraint)
 {
 	const struct call *call = event_call(with->event);
-	const struct attr *attr = constraint->subject == SUBJECT_KERNEL_FIELD ? call->kernel_attr : call->attr;
+	const struct attr *attr =
+		constraint->subject == SUBJECT_KERNEL_FIELD ? call->kernel_attr : call->attr;
 	const enum field_id id = constraint->field;
 	const u64 value = compared_value(constraint, call);
 	const struct choice *nearest = nearest_choice(constraint, value);
@@ -100,7 +110,8 @@ static void print_field(const struct comparison *with, const struct constraint *
 		return;
 	}
 	if (id == FIELD_freq && mistakes_mode(with)) {
-		fprintf(with->out, "frequency mode, expected period %s", section_find(with->section, "sample_period")->text);
+		fprintf(with->out, "frequency mode, expected period %s",
+			section_find(with->section, "sample_period")->text);
 		return;
 	}
 	print_expected(with->out, with->section, constraint);
@@ -109,17 +120,20 @@ static void print_field(const struct comparison *with, const struct constraint *
 		describe_cpus(with->out, with->event);
 	else if (id == FIELD_errno && !value)
 		fputs("success", with->out);
-	else if (id == FIELD_config && nearest->type != ANY_TYPE && nearest->type != attr_get(attr, FIELD_type))
+	else if (id == FIELD_config && nearest->type != ANY_TYPE &&
+		 nearest->type != attr_get(attr, FIELD_type))
 		describe_name(with->out, with->view, call);
 	else if (id < NR_ATTR_FIELDS && id != FIELD_sample_freq)
 		describe_value(with->out, with->view, attr, id);
 	else
 		value_print(with->out, id, value, ANY_TYPE);
-	if (id == FIELD_config && nearest->type != ANY_TYPE && nearest->type != attr_get(attr, FIELD_type))
+	if (id == FIELD_config && nearest->type != ANY_TYPE &&
+	    nearest->type != attr_get(attr, FIELD_type))
 		fputs(", of another type", with->out);
 }
 
-static void print_event_difference(const struct comparison *with, const struct constraint *constraint)
+static void print_event_difference(const struct comparison *with,
+				   const struct constraint *constraint)
 {
 	const struct call *call = event_call(with->event);
 	const struct encoding *encoding = constraint->choices->encoding;
@@ -150,8 +164,9 @@ static void print_other(const struct comparison *with, const struct constraint *
 	} else if (constraint->subject == SUBJECT_TARGET) {
 		describe_target(with->out, with->view, call);
 	} else if (constraint->subject == SUBJECT_COUNT) {
-		fprintf(with->out, "%u call%s on %u target%s", with->event->nr_calls, plural(with->event->nr_calls),
-			with->event->nr_targets, plural(with->event->nr_targets));
+		fprintf(with->out, "%u call%s on %u target%s", with->event->nr_calls,
+			plural(with->event->nr_calls), with->event->nr_targets,
+			plural(with->event->nr_targets));
 	} else if (constraint->subject == SUBJECT_TAIL) {
 		tail = value_of_tail(call->attr);
 		fputs(*tail ? tail : "none", with->out);
@@ -166,7 +181,7 @@ static void print_other(const struct comparison *with, const struct constraint *
 
 /* Calls @visit for each field that "others = 0" objects to. */
 static void visit_unnamed(const struct comparison *with,
-			     void (*visit)(const struct comparison *with, enum field_id id, u64 value))
+			  void (*visit)(const struct comparison *with, enum field_id id, u64 value))
 {
 	struct attr rest = *event_call(with->event)->attr;
 	u64 named[ATTR_WORDS];
@@ -209,7 +224,8 @@ static bool differs(const struct comparison *with, const struct constraint *cons
 static void print_difference(const struct comparison *with, const struct constraint *constraint)
 {
 	const struct attr *attr = event_call(with->event)->attr;
-	const bool is_field = constraint->subject == SUBJECT_FIELD || constraint->subject == SUBJECT_KERNEL_FIELD;
+	const bool is_field =
+		constraint->subject == SUBJECT_FIELD || constraint->subject == SUBJECT_KERNEL_FIELD;
 
 	if (constraint->subject == SUBJECT_OTHERS) {
 		visit_unnamed(with, print_unnamed);
@@ -247,7 +263,8 @@ static void print_bounds(FILE *out, const struct finding *finding)
 
 	if (too_many && bound == NO_LIMIT)
 		return;
-	fprintf(out, "  repeat: expected at %s %" PRIu64 " event%s of its own\n", too_many ? "most" : "least", bound, plural(bound));
+	fprintf(out, "  repeat: expected at %s %" PRIu64 " event%s of its own\n",
+		too_many ? "most" : "least", bound, plural(bound));
 }
 
 static const char *const verdicts[] = {
@@ -260,7 +277,8 @@ static const char *const verdicts[] = {
 	[FINDING_UNEXPECTED] = "unexpected call",
 };
 
-static void print_finding(const struct comparison *with, const struct spec *spec, const struct finding *finding)
+static void print_finding(const struct comparison *with, const struct spec *spec,
+			  const struct finding *finding)
 {
 	const struct section *section = finding->section;
 	FILE *out = with->out;
@@ -277,7 +295,9 @@ static void print_finding(const struct comparison *with, const struct spec *spec
 		describe_section(out, section);
 		fprintf(out, " %s", verdicts[finding->kind]);
 		if (finding->event) {
-			fputs(finding->kind == FINDING_MISSING ? "\n  nearest call: " : "\n  call: ", out);
+			fputs(finding->kind == FINDING_MISSING ? "\n  nearest call: " :
+								 "\n  call: ",
+			      out);
 			describe_event(out, with->view, finding->event);
 		}
 	}
@@ -293,10 +313,12 @@ static void print_finding(const struct comparison *with, const struct spec *spec
 				print_difference(with, *constraint);
 }
 
-void print_findings(FILE *out, struct view *view, struct match *match, const struct findings *findings)
+void print_findings(FILE *out, struct view *view, struct match *match,
+		    const struct findings *findings)
 {
 	vec_for_each(finding, &findings->list)
-		print_finding(&(struct comparison){ out, view, &match->rules, finding->section, finding->event },
+		print_finding(&(struct comparison){ out, view, &match->rules, finding->section,
+						    finding->event },
 			      match->spec, finding);
 	if (findings->nr_more)
 		fprintf(out, "and %zu more sections and calls\n", findings->nr_more);
@@ -310,7 +332,8 @@ static void name_unnamed(const struct comparison *with, enum field_id id, u64 va
 void summarise_findings(FILE *out, struct match *match, const struct findings *findings)
 {
 	vec_for_each(finding, &findings->list) {
-		const struct comparison with = { out, NULL, &match->rules, finding->section, finding->event };
+		const struct comparison with = { out, NULL, &match->rules, finding->section,
+						 finding->event };
 
 		fputs(finding == findings->list.at ? "" : "; ", out);
 		if (finding->kind != FINDING_UNEXPECTED) {

@@ -10,7 +10,8 @@
 void describe_section(FILE *out, const struct section *section);
 
 /* A heading for each, with indented lines below. */
-void print_findings(FILE *out, struct view *view, struct match *match, const struct findings *findings);
+void print_findings(FILE *out, struct view *view, struct match *match,
+		    const struct findings *findings);
 /* One line that holds no value, pid or CPU, so that it is the same for the same failure. */
 void summarise_findings(FILE *out, struct match *match, const struct findings *findings);
 

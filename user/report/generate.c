@@ -39,7 +39,8 @@ static void print_config(FILE *out, const struct capture *capture, bool drop_pro
 {
 	const int status = capture->end.wait_status;
 	const bool ended = capture->end.header.flags & END_HAS_STATUS && WIFEXITED(status) &&
-			   WEXITSTATUS(status) != STATUS_NOT_EXECUTABLE && WEXITSTATUS(status) != STATUS_NOT_FOUND;
+			   WEXITSTATUS(status) != STATUS_NOT_EXECUTABLE &&
+			   WEXITSTATUS(status) != STATUS_NOT_FOUND;
 	char *command __free = NULL;
 	FILE *words = text_stream(&command);
 
@@ -50,9 +51,11 @@ static void print_config(FILE *out, const struct capture *capture, bool drop_pro
 	fclose(words);
 
 	fputs("# Made by perfattr gen. In each section, 'others = 0' stands for every field that\n"
-	      "# it does not name, size apart.\n[config]\n", out);
+	      "# it does not name, size apart.\n[config]\n",
+	      out);
 	if (*command && ended && strlen(command) < SPEC_MAX_VALUE)
-		fprintf(out, "# It runs in the folder of this file.\nexec =%s\nret = %d\n", command, WEXITSTATUS(status));
+		fprintf(out, "# It runs in the folder of this file.\nexec =%s\nret = %d\n", command,
+			WEXITSTATUS(status));
 	else
 		fputs("# Add an exec key to run this spec; as it is, it checks captures.\n", out);
 	fputs(drop_probes ? "probes = drop\n" : "refused = fail\n", out);
@@ -62,7 +65,8 @@ static void print_config(FILE *out, const struct capture *capture, bool drop_pro
 static bool print_name(struct generator *generator, const struct call *call, u64 *period)
 {
 	const u64 type = call_get(call, FIELD_type), config = call_get(call, FIELD_config);
-	const struct generic_event *generic = generic_by_config(type, type_is_generic_hardware(type) ? (u32)config : config);
+	const struct generic_event *generic =
+		generic_by_config(type, type_is_generic_hardware(type) ? (u32)config : config);
 	const struct event_name *raw = catalog_names(&generator->view->catalog, call->attr);
 	const struct pmu *pmu = capture_pmu_asked(generator->view->capture, call);
 	const struct encoding *own = NULL;
@@ -75,7 +79,8 @@ static bool print_name(struct generator *generator, const struct call *call, u64
 	if (name && !name[strspn(name, NAME_CHARACTERS)])
 		catalog_resolve(&generator->view->catalog, name, &found);
 	vec_for_each(encoding, &found)
-		if ((encoding->pmu ? encoding->pmu == pmu : !(config >> GENERIC_CONFIG_BITS)) && encoding_mismatch(encoding, call->attr) == NR_FIELDS)
+		if ((encoding->pmu ? encoding->pmu == pmu : !(config >> GENERIC_CONFIG_BITS)) &&
+		    encoding_mismatch(encoding, call->attr) == NR_FIELDS)
 			own = encoding;
 	if (own) {
 		fprintf(generator->out, "event = %s\n", name);
@@ -123,9 +128,11 @@ static void print_attr(struct generator *generator, const struct call *call)
 		const u64 value = attr_get(attr, id);
 
 		if (!value || id <= FIELD_config || !attr_has(attr, id) ||
-		    (is_named && (id == FIELD_config1 || id == FIELD_config2 || id == FIELD_config3 || id == FIELD_config4)))
+		    (is_named && (id == FIELD_config1 || id == FIELD_config2 ||
+				  id == FIELD_config3 || id == FIELD_config4)))
 			continue;
-		if ((id == FIELD_kprobe_func || id == FIELD_uprobe_path) && attr->probe_name && *attr->probe_name)
+		if ((id == FIELD_kprobe_func || id == FIELD_uprobe_path) && attr->probe_name &&
+		    *attr->probe_name)
 			put_quoted(out, fields[id].name, "", attr->probe_name);
 		else if (fields[id].format == FORMAT_ADDRESS)
 			fprintf(out, "%s = *\n", fields[id].name);
@@ -180,11 +187,13 @@ static bool print_cpus(struct generator *generator, const struct event *event)
 		fputs("cpu = -1\ncount = targets\n", generator->out);
 		return true;
 	}
-	if (event->nr_calls == nr_cpus * event->nr_targets && machine_cpus(&capture->machine, capture_pmu_asked(capture, event_call(event)), &all) &&
+	if (event->nr_calls == nr_cpus * event->nr_targets &&
+	    machine_cpus(&capture->machine, capture_pmu_asked(capture, event_call(event)), &all) &&
 	    !memcmp(&all, &cpus, sizeof(all))) {
 		generator->has_cpu_loop = true;
 		/* With one CPU, nobody can tell "CPU 0" from "each CPU". */
-		fprintf(generator->out, "cpu = 0..\ncount = cpus%s%s%s\n", per_target, nr_cpus == 1 ? " | 1" : "", nr_cpus == 1 ? per_target : "");
+		fprintf(generator->out, "cpu = 0..\ncount = cpus%s%s%s\n", per_target,
+			nr_cpus == 1 ? " | 1" : "", nr_cpus == 1 ? per_target : "");
 		return true;
 	}
 	print_cpu_choices(generator->out, &cpus);
@@ -196,7 +205,8 @@ static bool print_cpus(struct generator *generator, const struct event *event)
 static bool is_omitted(struct generator *generator, const struct event *event)
 {
 	const struct call *call = event_call(event);
-	const bool met_offline_cpu = call_errno(call) == ENODEV && call_has_flag(call, PERFATTR_CALL_CPU_OFFLINE);
+	const bool met_offline_cpu =
+		call_errno(call) == ENODEV && call_has_flag(call, PERFATTR_CALL_CPU_OFFLINE);
 
 	generator->has_cpu_loop |= met_offline_cpu;
 	return met_offline_cpu || (call_refused(call) && generator->omits_refused);
@@ -206,12 +216,16 @@ static bool is_omitted(struct generator *generator, const struct event *event)
 static void print_section(struct generator *generator, const struct event *event, size_t leader)
 {
 	const struct call *call = event_call(event);
-	const char *cgroup = call->raw.target == PERFATTR_TARGET_CGROUP ? capture_cgroup_path(generator->view->capture, call->raw.target_id) : NULL;
+	const char *cgroup =
+		call->raw.target == PERFATTR_TARGET_CGROUP ?
+			capture_cgroup_path(generator->view->capture, call->raw.target_id) :
+			NULL;
 	FILE *out = generator->out;
 
 	if (is_omitted(generator, event))
 		return;
-	fprintf(out, "\n# %s\n[event-%zu]\n", view_name(generator->view, call), ++generator->nr_sections);
+	fprintf(out, "\n# %s\n[event-%zu]\n", view_name(generator->view, call),
+		++generator->nr_sections);
 	if (call->attr)
 		print_attr(generator, call);
 	if (leader)
@@ -236,8 +250,9 @@ int generate_spec(FILE *out, struct view *view, bool drop_probes)
 
 	topology_build(&topology, &view->capture->calls, drop_probes);
 	if (topology.nr_events > SPEC_MAX_SECTIONS)
-		return fail("the capture has %u different events, and a spec at most %d sections; record with a filter",
-			    topology.nr_events, SPEC_MAX_SECTIONS);
+		return fail(
+			"the capture has %u different events, and a spec at most %d sections; record with a filter",
+			topology.nr_events, SPEC_MAX_SECTIONS);
 	print_config(out, view->capture, drop_probes);
 	vec_for_each(root, &topology.roots) {
 		const size_t number = generator.nr_sections + 1;
@@ -247,6 +262,7 @@ int generate_spec(FILE *out, struct view *view, bool drop_probes)
 			print_section(&generator, member, number);
 	}
 	if (generator.has_cpu_loop && !drop_probes)
-		fputs("\n# A loop over CPUs may meet one that is offline.\n[event-offline]\nerrno = ENODEV\noptional = 1\n", out);
+		fputs("\n# A loop over CPUs may meet one that is offline.\n[event-offline]\nerrno = ENODEV\noptional = 1\n",
+		      out);
 	return 0;
 }

@@ -31,14 +31,18 @@ static void list_holdings(const struct capture *capture, holding_vec *holdings)
 	for (int pass = 0; pass < 2; pass++) {
 		vec_for_each(at, &capture->calls) {
 			struct call *call = *at;
-			const u64 key = hash_bytes(&call->raw.id, sizeof(call->raw.id), call->raw.caller.pid);
+			const u64 key = hash_bytes(&call->raw.id, sizeof(call->raw.id),
+						   call->raw.caller.pid);
 
-			if (call_has_flag(call, PERFATTR_CALL_NO_DESCRIPTOR) != pass || map_find(&seen, key, NULL, NULL) ||
+			if (call_has_flag(call, PERFATTR_CALL_NO_DESCRIPTOR) != pass ||
+			    map_find(&seen, key, NULL, NULL) ||
 			    (pass && map_find(&held, call->raw.id, NULL, NULL)))
 				continue;
 			map_add(&seen, key, call);
 			map_add(&held, call->raw.id, call);
-			vec_push(holdings, (struct holding){ capture_pmu_name(capture, call) ?: "unknown", call });
+			vec_push(holdings,
+				 (struct holding){ capture_pmu_name(capture, call) ?: "unknown",
+						   call });
 		}
 	}
 	vec_sort(holdings, compare_holdings);
@@ -52,7 +56,10 @@ static void print_process(FILE *out, struct view *view, const struct holding *ho
 
 	/* A group may span PMUs, so here each event stands alone. */
 	for (size_t i = 0; i < nr; i++) {
-		copies[i] = (struct call){ .raw = holdings[i].call->raw, .attr = holdings[i].call->attr, .kernel_attr = holdings[i].call->attr, .index = i };
+		copies[i] = (struct call){ .raw = holdings[i].call->raw,
+					   .attr = holdings[i].call->attr,
+					   .kernel_attr = holdings[i].call->attr,
+					   .index = i };
 		vec_push(&calls, &copies[i]);
 	}
 	topology_build(&topology, &calls, false);
@@ -70,9 +77,12 @@ static void print_process(FILE *out, struct view *view, const struct holding *ho
 		describe_cpus(out, event);
 		if (event->repeats > 1)
 			fprintf(out, ", %u times", event->repeats);
-		fprintf(out, "%s%s%s%s%s\n", call_get(call, FIELD_pinned) ? ", pinned" : "", call_get(call, FIELD_exclusive) ? ", exclusive" : "",
-			call_is_grouped(call) ? ", in a group" : "", call->raw.state & PERFATTR_STATE_ENABLED ? "" : ", off",
-			call_has_flag(call, PERFATTR_CALL_NO_DESCRIPTOR) ? ", no descriptor left" : "");
+		fprintf(out, "%s%s%s%s%s\n", call_get(call, FIELD_pinned) ? ", pinned" : "",
+			call_get(call, FIELD_exclusive) ? ", exclusive" : "",
+			call_is_grouped(call) ? ", in a group" : "",
+			call->raw.state & PERFATTR_STATE_ENABLED ? "" : ", off",
+			call_has_flag(call, PERFATTR_CALL_NO_DESCRIPTOR) ? ", no descriptor left" :
+									   "");
 	}
 }
 
@@ -81,7 +91,8 @@ static void print_text(FILE *out, struct view *view, const holding_vec *holdings
 	s64 watchdog = 0;
 
 	for (size_t first = 0, end; first < holdings->nr; first = end) {
-		for (end = first + 1; end < holdings->nr && !compare_owners(&holdings->at[first], &holdings->at[end]);)
+		for (end = first + 1; end < holdings->nr &&
+				      !compare_owners(&holdings->at[first], &holdings->at[end]);)
 			end++;
 		if (!first || !streq(holdings->at[first].pmu, holdings->at[first - 1].pmu)) {
 			put_foreign(out, holdings->at[first].pmu);
@@ -91,8 +102,10 @@ static void print_text(FILE *out, struct view *view, const holding_vec *holdings
 	}
 	if (!holdings->nr)
 		fputs("No process has an event open.\n", out);
-	put_wrapped(out, "", "Not seen: the kernel's own events (KVM, ptrace breakpoints), those that only BPF "
-			     "keeps after their opener has exited, and processes outside this pid namespace.");
+	put_wrapped(
+		out, "",
+		"Not seen: the kernel's own events (KVM, ptrace breakpoints), those that only BPF "
+		"keeps after their opener has exited, and processes outside this pid namespace.");
 	if (machine_number(&view->capture->machine, &watchdog, "sysctl/nmi_watchdog") && watchdog)
 		fputs("The NMI watchdog is on, and holds a counter on each CPU.\n", out);
 }
@@ -105,7 +118,8 @@ void print_holders(FILE *out, struct view *view, bool as_json)
 	list_holdings(view->capture, &holdings);
 	if (as_json)
 		vec_for_each(holding, &holdings)
-			json_print_record(&writer, out, view, &holding->call->raw.header, holding->call);
+			json_print_record(&writer, out, view, &holding->call->raw.header,
+					  holding->call);
 	else
 		print_text(out, view, &holdings);
 	vec_free(&holdings);

@@ -106,7 +106,8 @@ static const char *attr_text(struct json_writer *writer, struct view *view, cons
 	return texts->json;
 }
 
-static void put_attr(struct json_writer *writer, json_object *line, struct view *view, const struct attr *attr)
+static void put_attr(struct json_writer *writer, json_object *line, struct view *view,
+		     const struct attr *attr)
 {
 	if (attr)
 		json_object_set_serializer(child(line, "attr"), json_object_userdata_to_json_string,
@@ -123,7 +124,9 @@ static void put_rewrites(json_object *line, const struct call *call)
 		if (call->attr->words[word] == call->kernel_attr->words[word])
 			continue;
 		for_each_field(id)
-			if (fields[id].word == word && attr_get(call->attr, id) != attr_get(call->kernel_attr, id) && attr_has(call->attr, id))
+			if (fields[id].word == word &&
+			    attr_get(call->attr, id) != attr_get(call->kernel_attr, id) &&
+			    attr_has(call->attr, id))
 				put_field(rewritten, id, attr_get(call->kernel_attr, id));
 	}
 	put(line, "rewritten", rewritten);
@@ -141,7 +144,8 @@ static void put_cause(json_object *line, const struct cause *cause)
 	put_foreign_text(object, "text", cause->text, SIZE_MAX);
 	child(object, "fix");
 	for (size_t i = 0; i < cause->fix.nr_changes; i++)
-		put_field(child(object, "fix"), cause->fix.changes[i].field, cause->fix.changes[i].value);
+		put_field(child(object, "fix"), cause->fix.changes[i].field,
+			  cause->fix.changes[i].value);
 	if (cause->fix.leaves_group)
 		put_int(child(object, "fix"), "group_fd", -1);
 	put_text(object, "advice", cause->advice);
@@ -163,8 +167,10 @@ static void put_caller(json_object *caller, struct view *view, const struct call
 static void put_doubts(json_object *line, const struct call *call)
 {
 	static const struct named_value doubts[] = {
-		{ "truncated", PERFATTR_CALL_ATTR_TRUNCATED }, { "read-late", PERFATTR_CALL_ATTR_LATE },
-		{ "changed", PERFATTR_CALL_ATTR_CHANGED }, { "size-unknown", PERFATTR_CALL_SIZE_UNKNOWN },
+		{ "truncated", PERFATTR_CALL_ATTR_TRUNCATED },
+		{ "read-late", PERFATTR_CALL_ATTR_LATE },
+		{ "changed", PERFATTR_CALL_ATTR_CHANGED },
+		{ "size-unknown", PERFATTR_CALL_SIZE_UNKNOWN },
 		{ "event-unseen", PERFATTR_CALL_EVENT_UNSEEN },
 	};
 	json_object *list = NULL;
@@ -178,7 +184,8 @@ static void put_doubts(json_object *line, const struct call *call)
 	put(line, "doubts", list);
 }
 
-static void fill_call(struct json_writer *writer, json_object *line, struct view *view, const struct call *call)
+static void fill_call(struct json_writer *writer, json_object *line, struct view *view,
+		      const struct call *call)
 {
 	const struct perfattr_call *raw = &call->raw;
 	struct cause cause;
@@ -191,7 +198,8 @@ static void fill_call(struct json_writer *writer, json_object *line, struct view
 	put_int(line, "group_fd", raw->group_fd);
 	put_unsigned(line, "flags", raw->flags);
 	put_text(line, "target", target_names[raw->target]);
-	put_int(line, "fd", call_has_flag(call, PERFATTR_CALL_NO_DESCRIPTOR) ? -1 : MAX(raw->result, -1));
+	put_int(line, "fd",
+		call_has_flag(call, PERFATTR_CALL_NO_DESCRIPTOR) ? -1 : MAX(raw->result, -1));
 	put_text(line, "errno", call_refused(call) ? errno_name(call_errno(call)) : NULL);
 	put_id(line, "id", raw->id);
 	put_id(line, "leader", call_is_grouped(call) ? raw->group_id : 0);
@@ -213,7 +221,8 @@ static void fill_release(json_object *line, const struct perfattr_release *relea
 	put_unsigned(line, "count", release->count);
 	put_unsigned(line, "time_enabled", release->time_enabled);
 	put_unsigned(line, "time_running", release->time_running);
-	put_bool(line, "final", !(release->header.flags & (PERFATTR_STATE_ACTIVE | PERFATTR_STATE_CHILDREN)));
+	put_bool(line, "final",
+		 !(release->header.flags & (PERFATTR_STATE_ACTIVE | PERFATTR_STATE_CHILDREN)));
 }
 
 static void fill_operation(json_object *line, struct view *view, const struct call *call)
@@ -277,7 +286,10 @@ void json_print_record(struct json_writer *writer, FILE *out, struct view *view,
 
 	if (record->kind == PERFATTR_CALL || record->kind == PERFATTR_HOLDER) {
 		line = &writer->call;
-		fill_call(writer, begin(line, record->kind == PERFATTR_CALL ? "call" : "holder", record->time), view, call);
+		fill_call(writer,
+			  begin(line, record->kind == PERFATTR_CALL ? "call" : "holder",
+				record->time),
+			  view, call);
 	} else if (record->kind == PERFATTR_RELEASE && call) {
 		line = &writer->release;
 		fill_release(begin(line, "release", record->time), call->release);

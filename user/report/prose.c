@@ -57,12 +57,16 @@ void print_oddities(FILE *out, const struct call *call)
 
 const char *request_name(u32 request)
 {
-	static const char *const names[] = { "ENABLE", "DISABLE", "REFRESH", "RESET", "PERIOD", "SET_OUTPUT", "SET_FILTER",
-					     "ID", "SET_BPF", "PAUSE_OUTPUT", "QUERY_BPF", "MODIFY_ATTRIBUTES" };
+	static const char *const names[] = { "ENABLE",	     "DISABLE",	  "REFRESH",
+					     "RESET",	     "PERIOD",	  "SET_OUTPUT",
+					     "SET_FILTER",   "ID",	  "SET_BPF",
+					     "PAUSE_OUTPUT", "QUERY_BPF", "MODIFY_ATTRIBUTES" };
 
 	if (request == PERFATTR_REQUEST_MMAP)
 		return "mmap";
-	return _IOC_TYPE(request) == '$' && _IOC_NR(request) < ARRAY_SIZE(names) ? names[_IOC_NR(request)] : NULL;
+	return _IOC_TYPE(request) == '$' && _IOC_NR(request) < ARRAY_SIZE(names) ?
+		       names[_IOC_NR(request)] :
+		       NULL;
 }
 
 void print_final_count(FILE *out, const struct perfattr_release *sum)
@@ -77,9 +81,14 @@ void print_final_count(FILE *out, const struct perfattr_release *sum)
 		fprintf(out, "count %" PRIu64 ", ran ", (u64)sum->count);
 		print_duration(out, sum->time_running);
 		if (sum->time_running < sum->time_enabled)
-			fprintf(out, " (%u%% of the time)", (unsigned int)(100.0 * (double)sum->time_running / (double)sum->time_enabled));
+			fprintf(out, " (%u%% of the time)",
+				(unsigned int)(100.0 * (double)sum->time_running /
+					       (double)sum->time_enabled));
 	} else {
-		fputs(sum->time_enabled || state & PERFATTR_STATE_ENABLED ? "opened, never scheduled" : "never enabled", out);
+		fputs(sum->time_enabled || state & PERFATTR_STATE_ENABLED ?
+			      "opened, never scheduled" :
+			      "never enabled",
+		      out);
 	}
 }
 
@@ -121,7 +130,8 @@ void print_refusal(FILE *out, const char *indent, struct view *view, const struc
 	print_cause(out, indent, &cause, call);
 }
 
-void print_notes(FILE *out, const char *indent, struct view *view, u8 notes, const struct call *call)
+void print_notes(FILE *out, const char *indent, struct view *view, u8 notes,
+		 const struct call *call)
 {
 	for (unsigned int note = 1; note <= NOTE_LAST; note *= 2) {
 		FILE *line;
@@ -156,8 +166,8 @@ void print_operation(FILE *out, const struct operation *operation)
 		fprintf(out, ": %s", errno_name(-raw->result));
 }
 
-void print_operation_cause(FILE *out, const char *indent, struct view *view, const struct call *call,
-			   const struct operation *operation)
+void print_operation_cause(FILE *out, const char *indent, struct view *view,
+			   const struct call *call, const struct operation *operation)
 {
 	struct cause cause;
 
@@ -171,11 +181,14 @@ static void print_why_empty(FILE *out, const struct capture *capture)
 
 	fputs("No call reached the kernel.\n", out);
 	if (capture->end.header.flags & END_SECCOMP)
-		put_wrapped(out, "  ", "The command ran under a seccomp filter, which may be the reason: it "
-				       "denies a call before any kprobe sees it.");
-	if (machine_number(&capture->machine, &paranoid, "sysctl/perf_event_paranoid") && paranoid > 2)
-		put_wrapped(out, "  ", "kernel.perf_event_paranoid is above 2. Some libraries, PAPI among "
-				       "them, read that and make no call, even as root.");
+		put_wrapped(out, "  ",
+			    "The command ran under a seccomp filter, which may be the reason: it "
+			    "denies a call before any kprobe sees it.");
+	if (machine_number(&capture->machine, &paranoid, "sysctl/perf_event_paranoid") &&
+	    paranoid > 2)
+		put_wrapped(out, "  ",
+			    "kernel.perf_event_paranoid is above 2. Some libraries, PAPI among "
+			    "them, read that and make no call, even as root.");
 }
 
 void print_epilogue(FILE *out, struct view *view, const struct story *story, u64 nr_calls)
@@ -189,7 +202,8 @@ void print_epilogue(FILE *out, struct view *view, const struct story *story, u64
 		return;
 	line = view_begin(view);
 	fprintf(line, "The command %s %d. The last failure that it did not recover from: ",
-		WIFSIGNALED(status) ? "died of signal" : "exited with", WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+		WIFSIGNALED(status) ? "died of signal" : "exited with",
+		WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
 	if (story->failed_operation) {
 		print_operation(line, story->failed_operation);
 		fputs(", on ", line);

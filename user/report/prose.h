@@ -21,11 +21,12 @@ void print_final_count(FILE *out, const struct perfattr_release *sum);
 /* Whole lines, wrapped. */
 void print_cause(FILE *out, const char *indent, const struct cause *cause, const struct call *call);
 void print_refusal(FILE *out, const char *indent, struct view *view, const struct call *call);
-void print_notes(FILE *out, const char *indent, struct view *view, u8 notes, const struct call *call);
+void print_notes(FILE *out, const char *indent, struct view *view, u8 notes,
+		 const struct call *call);
 /* "mmap of 8196 KiB: EPERM", with no newline. */
 void print_operation(FILE *out, const struct operation *operation);
-void print_operation_cause(FILE *out, const char *indent, struct view *view, const struct call *call,
-			   const struct operation *operation);
+void print_operation_cause(FILE *out, const char *indent, struct view *view,
+			   const struct call *call, const struct operation *operation);
 /* Why there may be no calls, or what a command that failed last failed at. May print nothing. */
 void print_epilogue(FILE *out, struct view *view, const struct story *story, u64 nr_calls);
 

@@ -16,7 +16,9 @@
 
 void tracer_init(struct tracer *tracer, FILE *out, const struct filter *filter, bool as_json)
 {
-	*tracer = (struct tracer){ .out = out, .filter = filter, .as_json = as_json, .forget_at = CALLS_KEPT };
+	*tracer = (struct tracer){
+		.out = out, .filter = filter, .as_json = as_json, .forget_at = CALLS_KEPT
+	};
 	tracer->view = view_of(&tracer->capture);
 	__fsetlocking(out, FSETLOCKING_BYCALLER);
 }
@@ -68,7 +70,8 @@ static void print_call(struct tracer *tracer, const struct call *call)
 		fprintf(out, ", group_fd %d", call->raw.group_fd);
 	print_oddities(out, call);
 	if (call_refused(call))
-		fprintf(out, " = %s%s%s\n", color(COLOR_RED), errno_name(call_errno(call)), color(COLOR_RESET));
+		fprintf(out, " = %s%s%s\n", color(COLOR_RED), errno_name(call_errno(call)),
+			color(COLOR_RESET));
 	else
 		fprintf(out, " = fd %d, #%" PRIu64 "\n", call->raw.result, (u64)call->raw.id);
 
@@ -80,7 +83,8 @@ static void print_call(struct tracer *tracer, const struct call *call)
 	tracer->result = call->raw.result;
 }
 
-static void print_lifetime(struct tracer *tracer, const struct perfattr_header *record, const struct call *call)
+static void print_lifetime(struct tracer *tracer, const struct perfattr_header *record,
+			   const struct call *call)
 {
 	FILE *out = tracer->out;
 
@@ -113,14 +117,16 @@ static void print_ending(struct tracer *tracer)
 
 		if (!notes || !filter_passes(tracer->filter, &tracer->capture, *call))
 			continue;
-		fprintf(tracer->out, "About #%" PRIu64 " %s:\n", (u64)(*call)->raw.id, view_name(&tracer->view, *call));
+		fprintf(tracer->out, "About #%" PRIu64 " %s:\n", (u64)(*call)->raw.id,
+			view_name(&tracer->view, *call));
 		print_notes(tracer->out, "  ", &tracer->view, notes, *call);
 		told |= notes;
 	}
 	print_epilogue(tracer->out, &tracer->view, &story, tracer->nr_calls);
 }
 
-static void print_record(struct tracer *tracer, const struct perfattr_header *record, const struct call *call)
+static void print_record(struct tracer *tracer, const struct perfattr_header *record,
+			 const struct call *call)
 {
 	const struct perfattr_lost *lost = (const void *)record;
 
@@ -130,15 +136,20 @@ static void print_record(struct tracer *tracer, const struct perfattr_header *re
 		print_lifetime(tracer, record, call);
 	} else if (record->kind == PERFATTR_LOST) {
 		print_time(tracer, record->time);
-		fprintf(tracer->out, "LOST %" PRIu64 " calls, %" PRIu64 " other records, %" PRIu64 " probe hits%s\n", (u64)lost->calls,
-			(u64)lost->others, (u64)lost->probe_misses, record->flags & PERFATTR_LOST_DISARMED ? "; the probes were switched off" : "");
+		fprintf(tracer->out,
+			"LOST %" PRIu64 " calls, %" PRIu64 " other records, %" PRIu64
+			" probe hits%s\n",
+			(u64)lost->calls, (u64)lost->others, (u64)lost->probe_misses,
+			record->flags & PERFATTR_LOST_DISARMED ? "; the probes were switched off" :
+								 "");
 	} else if (record->kind == RECORD_END) {
 		print_ending(tracer);
 	}
 }
 
 /* An mmap or an ioctl that failed is a refusal too. */
-static bool is_wanted(const struct tracer *tracer, const struct perfattr_header *record, const struct call *call)
+static bool is_wanted(const struct tracer *tracer, const struct perfattr_header *record,
+		      const struct call *call)
 {
 	struct filter filter = *tracer->filter;
 

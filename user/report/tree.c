@@ -53,7 +53,8 @@ static bool is_told_later(const struct printer *printer, const struct event *eve
 	return true;
 }
 
-static void print_try(struct printer *printer, const char *indent, size_t number, const struct call *call)
+static void print_try(struct printer *printer, const char *indent, size_t number,
+		      const struct call *call)
 {
 	const struct call *before = episode_of(printer, call)->retry_of;
 	FILE *line = view_begin(printer->view);
@@ -62,13 +63,16 @@ static void print_try(struct printer *printer, const char *indent, size_t number
 	if (before) {
 		describe_changes(line, printer->view, before->attr, call->attr);
 		if (before->leader != call->leader)
-			fputs(before->attr == call->attr ? "outside the group" : ", outside the group", line);
+			fputs(before->attr == call->attr ? "outside the group" :
+							   ", outside the group",
+			      line);
 		else if (before->attr == call->attr)
 			value_print_change(line, FIELD_flags, before->raw.flags, call->raw.flags);
 	} else {
 		describe_name(line, printer->view, call);
 		if (call_get(call, FIELD_precise_ip))
-			fprintf(line, " with precise_ip %" PRIu64, call_get(call, FIELD_precise_ip));
+			fprintf(line, " with precise_ip %" PRIu64,
+				call_get(call, FIELD_precise_ip));
 	}
 	fprintf(line, ": %s", call_refused(call) ? errno_name(call_errno(call)) : "ok");
 	put_wrapped(printer->out, indent, view_end(printer->view));
@@ -84,7 +88,8 @@ static void print_chain(struct printer *printer, const char *indent, const struc
 		return;
 	for (; episode_of(printer, first)->retry_of; nr++)
 		first = episode_of(printer, first)->retry_of;
-	for (const struct call *call = first; number <= nr; call = episode_of(printer, call)->retried_as, number++)
+	for (const struct call *call = first; number <= nr;
+	     call = episode_of(printer, call)->retried_as, number++)
 		if (number < MAX_TRIES_SHOWN || number == nr)
 			print_try(printer, indent, number, call);
 	if (call_refused(last))
@@ -109,7 +114,8 @@ static void print_lifetime(struct printer *printer, const char *indent, const st
 		const struct call *call = event->calls[i];
 
 		if (!call->release) {
-			fputs(call->raw.id ? "still open at the end\n" : "closed at once\n", printer->out);
+			fputs(call->raw.id ? "still open at the end\n" : "closed at once\n",
+			      printer->out);
 			return;
 		}
 		longest = MAX(longest, call->release->header.time - call->raw.header.time);
@@ -117,7 +123,8 @@ static void print_lifetime(struct printer *printer, const char *indent, const st
 		sum.count += call->release->count;
 		sum.time_running += call->release->time_running;
 		/* A task's events on each CPU are all enabled for the same time. */
-		if (call->raw.cpu == -1 || call->raw.target == PERFATTR_TARGET_ALL || !i || call->raw.cpu <= event->calls[i - 1]->raw.cpu)
+		if (call->raw.cpu == -1 || call->raw.target == PERFATTR_TARGET_ALL || !i ||
+		    call->raw.cpu <= event->calls[i - 1]->raw.cpu)
 			sum.time_enabled += call->release->time_enabled;
 	}
 	fputs("open for ", printer->out);
@@ -131,8 +138,9 @@ static bool is_worth_telling(const struct operation *operation)
 {
 	const u32 request = operation->raw.request;
 
-	return operation->raw.result < 0 || request == PERF_EVENT_IOC_PERIOD || request == PERF_EVENT_IOC_SET_FILTER ||
-	       request == PERF_EVENT_IOC_SET_BPF || request == PERF_EVENT_IOC_MODIFY_ATTRIBUTES;
+	return operation->raw.result < 0 || request == PERF_EVENT_IOC_PERIOD ||
+	       request == PERF_EVENT_IOC_SET_FILTER || request == PERF_EVENT_IOC_SET_BPF ||
+	       request == PERF_EVENT_IOC_MODIFY_ATTRIBUTES;
 }
 
 /* The latest few, each once, however many CPUs it was done on. */
@@ -142,12 +150,15 @@ static void print_operations(struct printer *printer, const char *indent, const 
 	size_t nr = 0;
 
 	for (size_t i = 0; i < nr_all_calls(event); i++) {
-		for (const struct operation *done = event->calls[i]->operations; done && nr < ARRAY_SIZE(shown); done = done->next) {
+		for (const struct operation *done = event->calls[i]->operations;
+		     done && nr < ARRAY_SIZE(shown); done = done->next) {
 			bool is_new = is_worth_telling(done);
 
 			for (size_t j = 0; j < nr && is_new; j++)
-				is_new = shown[j]->raw.request != done->raw.request || shown[j]->raw.result != done->raw.result ||
-					 shown[j]->raw.argument != done->raw.argument || !streq(shown[j]->text ?: "", done->text ?: "");
+				is_new = shown[j]->raw.request != done->raw.request ||
+					 shown[j]->raw.result != done->raw.result ||
+					 shown[j]->raw.argument != done->raw.argument ||
+					 !streq(shown[j]->text ?: "", done->text ?: "");
 			if (is_new)
 				shown[nr++] = done;
 		}
@@ -156,7 +167,8 @@ static void print_operations(struct printer *printer, const char *indent, const 
 		print_operation(view_begin(printer->view), shown[nr]);
 		put_wrapped(printer->out, indent, view_end(printer->view));
 		if (shown[nr]->raw.result < 0)
-			print_operation_cause(printer->out, indent, printer->view, event_call(event), shown[nr]);
+			print_operation_cause(printer->out, indent, printer->view,
+					      event_call(event), shown[nr]);
 	}
 }
 
@@ -169,10 +181,12 @@ static void print_exception(FILE *out, const struct event *event)
 	fprintf(out, " ok; %s on ", errno_name(call_errno(event_call(event))));
 	cpulist_print(out, &cpus);
 	if (call_has_flag(event_call(event), PERFATTR_CALL_CPU_OFFLINE))
-		fputs(cpulist_count(&cpus) == 1 ? ", which is offline" : ", which are offline", out);
+		fputs(cpulist_count(&cpus) == 1 ? ", which is offline" : ", which are offline",
+		      out);
 }
 
-static void print_heading(struct printer *printer, const struct margin *margin, const struct event *event)
+static void print_heading(struct printer *printer, const struct margin *margin,
+			  const struct event *event)
 {
 	const struct call *call = event_call(event);
 	FILE *out = printer->out;
@@ -195,7 +209,8 @@ static void print_heading(struct printer *printer, const struct margin *margin, 
 		fprintf(out, ", group_fd %d", call->raw.group_fd);
 	print_oddities(out, call);
 	if (call_refused(call))
-		fprintf(out, ": %s%s", errno_name(call_errno(call)), episode_of(printer, call)->recovered ? " (recovered)" : "");
+		fprintf(out, ": %s%s", errno_name(call_errno(call)),
+			episode_of(printer, call)->recovered ? " (recovered)" : "");
 	fputc('\n', out);
 }
 
@@ -211,7 +226,8 @@ static void print_answer(struct printer *printer, const char *indent, const stru
 	put_wrapped(printer->out, indent, view_end(printer->view));
 }
 
-static void print_event(struct printer *printer, const struct margin *margin, const struct event *event)
+static void print_event(struct printer *printer, const struct margin *margin,
+			const struct event *event)
 {
 	const struct event *exception = printer->exceptions[event->number];
 	const struct call *call = event_call(event);
@@ -248,15 +264,21 @@ static void find_exceptions(struct printer *printer, const struct event_list *ev
 	struct map refused __cleanup(map_free) = {};
 
 	vec_for_each(event, events)
-		if (call_refused(event_call(event)) && event_call(event)->attr && event_call(event)->raw.cpu >= 0 && event->repeats == 1 &&
+		if (call_refused(event_call(event)) && event_call(event)->attr &&
+		    event_call(event)->raw.cpu >= 0 && event->repeats == 1 &&
 		    !map_find(&refused, event_call(event)->attr->hash, NULL, NULL))
 			map_add(&refused, event_call(event)->attr->hash, event);
 	vec_for_each(event, events) {
 		const struct call *call = event_call(event);
-		const struct event *other = call->attr && !call_refused(call) ? map_find(&refused, call->attr->hash, NULL, NULL) : NULL;
+		const struct event *other =
+			call->attr && !call_refused(call) ?
+				map_find(&refused, call->attr->hash, NULL, NULL) :
+				NULL;
 
-		if (!other || printer->is_exception[other->number] || call->raw.cpu < 0 || call->raw.target != event_call(other)->raw.target ||
-		    call->raw.target_id != event_call(other)->raw.target_id || shares_cpu(event, event_call(other)->raw.cpu) || !passes(printer, call))
+		if (!other || printer->is_exception[other->number] || call->raw.cpu < 0 ||
+		    call->raw.target != event_call(other)->raw.target ||
+		    call->raw.target_id != event_call(other)->raw.target_id ||
+		    shares_cpu(event, event_call(other)->raw.cpu) || !passes(printer, call))
 			continue;
 		printer->exceptions[event->number] = other;
 		printer->is_exception[other->number] = true;
@@ -271,11 +293,13 @@ static bool is_shown(const struct printer *printer, const struct event *event)
 static void print_process(struct printer *printer, const call_vec *calls, bool drop_probes)
 {
 	static const struct margin lone = { "  ", "      " }, leader = { "  ", "  |   " };
-	static const struct margin middle = { "  +- ", "  |      " }, last = { "  `- ", "         " };
+	static const struct margin middle = { "  +- ", "  |      " },
+				   last = { "  `- ", "         " };
 	struct topology topology __cleanup(topology_free);
 
 	topology_build(&topology, calls, drop_probes);
-	printer->exceptions = arena_array(&topology.arena, const struct event *, topology.nr_events);
+	printer->exceptions =
+		arena_array(&topology.arena, const struct event *, topology.nr_events);
 	printer->is_exception = arena_array(&topology.arena, bool, topology.nr_events);
 	find_exceptions(printer, &topology.roots);
 
@@ -287,7 +311,9 @@ static void print_process(struct printer *printer, const call_vec *calls, bool d
 		print_event(printer, root->members.nr ? &leader : &lone, root);
 		vec_for_each(member, &root->members)
 			if (passes(printer, event_call(member)) && is_shown(printer, member))
-				print_event(printer, member == vec_last(&root->members) ? &last : &middle, member);
+				print_event(printer,
+					    member == vec_last(&root->members) ? &last : &middle,
+					    member);
 	}
 }
 
@@ -296,7 +322,8 @@ static bool is_wanted(const struct printer *printer, const struct call *call, bo
 	if (drop_probes && call->is_probe)
 		return false;
 	/* A member comes with its leader. */
-	if (call->leader && !call_is_grouped(call->leader) && !(drop_probes && call->leader->is_probe))
+	if (call->leader && !call_is_grouped(call->leader) &&
+	    !(drop_probes && call->leader->is_probe))
 		return false;
 	for_each_member(member, call)
 		if (passes(printer, member))
@@ -332,7 +359,8 @@ void print_trees(FILE *out, struct view *view, const struct filter *filter, bool
 		vec_free(*calls);
 	}
 	if (nr_probes)
-		fprintf(out, "%zu feature probe%s set aside; --probes keep shows them.\n", nr_probes, plural(nr_probes));
+		fprintf(out, "%zu feature probe%s set aside; --probes keep shows them.\n",
+			nr_probes, plural(nr_probes));
 	print_epilogue(out, view, &printer.story, view->capture->calls.nr);
 	story_free(&printer.story);
 	vec_free(&processes);

@@ -81,7 +81,8 @@ static void print_fields(FILE *out, const struct attr *attr)
 	fputs("size=", out);
 	value_print(out, FIELD_size, attr_get(attr, FIELD_size), ANY_TYPE);
 	for_each_field(id) {
-		if (!attr->words[fields[id].word] || !attr_get(attr, id) || id == FIELD_size || !attr_has(attr, id) || name_covers(attr, id))
+		if (!attr->words[fields[id].word] || !attr_get(attr, id) || id == FIELD_size ||
+		    !attr_has(attr, id) || name_covers(attr, id))
 			continue;
 		fputc(' ', out);
 		fputs(fields[id].name, out);

@@ -33,7 +33,8 @@ static void report_ready(struct schedule *schedule)
 
 	if (schedule->shows_progress)
 		fputs(CLEAR_LINE, stderr);
-	for (; schedule->nr_reported < pool->tests->nr && test->result.reason && !pool->signal; test++) {
+	for (; schedule->nr_reported < pool->tests->nr && test->result.reason && !pool->signal;
+	     test++) {
 		pool->report(pool->context, test);
 		schedule->nr_reported++;
 	}
@@ -44,7 +45,8 @@ static void show_progress(const struct schedule *schedule)
 	char *name __free = text_escape(schedule->jobs.at->test->name, 50);
 
 	if (schedule->shows_progress)
-		fprintf(stderr, CLEAR_LINE "[%zu/%zu] %s", schedule->nr_reported + 1, schedule->pool->tests->nr, name);
+		fprintf(stderr, CLEAR_LINE "[%zu/%zu] %s", schedule->nr_reported + 1,
+			schedule->pool->tests->nr, name);
 }
 
 static void collect(struct schedule *schedule)
@@ -66,7 +68,8 @@ static void take_signals(struct schedule *schedule)
 	struct signalfd_siginfo info;
 
 	while (read(schedule->signal_fd, &info, sizeof(info)) > 0) {
-		if (info.ssi_signo == SIGCHLD || info.ssi_signo == SIGUSR1 || info.ssi_signo == SIGUSR2)
+		if (info.ssi_signo == SIGCHLD || info.ssi_signo == SIGUSR1 ||
+		    info.ssi_signo == SIGUSR2)
 			continue;
 		schedule->pool->signal = (int)info.ssi_signo;
 		vec_for_each(job, &schedule->jobs)
@@ -148,7 +151,9 @@ static void schedule_test(struct schedule *schedule, struct test *test)
 int pool_run(struct pool *pool)
 {
 	const int signal_fd __close = signals_hold();
-	struct schedule schedule = { .pool = pool, .signal_fd = signal_fd, .shows_progress = isatty(STDERR_FILENO) };
+	struct schedule schedule = { .pool = pool,
+				     .signal_fd = signal_fd,
+				     .shows_progress = isatty(STDERR_FILENO) };
 
 	if (signal_fd < 0)
 		return -1;

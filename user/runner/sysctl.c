@@ -24,7 +24,8 @@ static int write_setting(const char *setting)
 int sysctls_set(const strvec *settings, strvec *saved)
 {
 	vec_for_each(setting, settings) {
-		char *path __free = path_of(*setting), *old __free = text_read_file(path, VALUE_MAX, NULL);
+		char *path __free = path_of(*setting),
+			   *old __free = text_read_file(path, VALUE_MAX, NULL);
 
 		if (!old || write_setting(*setting))
 			return fail("cannot set %s: %s", *setting, last_error());
@@ -39,7 +40,8 @@ int sysctls_restore(strvec *saved)
 
 	for (size_t i = saved->nr; i--;)
 		if (write_setting(saved->at[i]))
-			result = fail("cannot put back %s: %s", text_trim(saved->at[i]), last_error());
+			result = fail("cannot put back %s: %s", text_trim(saved->at[i]),
+				      last_error());
 	strvec_free(saved);
 	return result;
 }

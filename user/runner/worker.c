@@ -43,7 +43,8 @@ bool spec_can_run(const struct spec *spec, const struct machine *machine, struct
 	const struct config *config = &spec->config;
 
 	if (!config->command && !config->exec) {
-		result_set(result, OUTCOME_ERROR, "%s: nothing to run; give [config] an exec, or a command", spec->path);
+		result_set(result, OUTCOME_ERROR,
+			   "%s: nothing to run; give [config] an exec, or a command", spec->path);
 		return false;
 	}
 	if (!spec_applies(config, machine, result))
@@ -52,12 +53,14 @@ bool spec_can_run(const struct spec *spec, const struct machine *machine, struct
 		const char *name = skip_prefix(*need, "program:");
 
 		if (name && !has_program(spec, name)) {
-			result_set(result, OUTCOME_SKIP, "needs the program %s, which is not installed", name);
+			result_set(result, OUTCOME_SKIP,
+				   "needs the program %s, which is not installed", name);
 			return false;
 		}
 	}
 	if (config->user && !getpwnam(config->user)) {
-		result_set(result, OUTCOME_ERROR, "%s: there is no user '%s'", spec->path, config->user);
+		result_set(result, OUTCOME_ERROR, "%s: there is no user '%s'", spec->path,
+			   config->user);
 		return false;
 	}
 	return true;
@@ -105,9 +108,12 @@ static int capture_command(const struct spec *spec, const char *scratch, struct 
 	const struct config *config = &spec->config;
 	char *folder __free = config->exec ? path_folder(spec->path) : NULL;
 	char *line __free = config->exec ? xstrdup(config->exec) :
-					   xasprintf("\"$PERF\" %s -o \"$TMPDIR/perf.data\" %s", config->command, config->args ?: "");
+					   xasprintf("\"$PERF\" %s -o \"$TMPDIR/perf.data\" %s",
+						     config->command, config->args ?: "");
 	char *argv[] = { "/bin/sh", "-c", line, NULL };
-	struct child child = { .argv = argv, .folder = folder, .user = config->user ? getpwnam(config->user) : NULL };
+	struct child child = { .argv = argv,
+			       .folder = folder,
+			       .user = config->user ? getpwnam(config->user) : NULL };
 	int ends[2], result;
 
 	if (child.user && chown(scratch, child.user->pw_uid, child.user->pw_gid))
@@ -131,9 +137,14 @@ void spec_run(struct spec *spec, struct machine *machine, const struct run_optio
 	      struct result *result)
 {
 	char *scratch __free = xasprintf("%s/perfattr.XXXXXX", getenv("TMPDIR") ?: "/tmp");
-	char *saved __free = options->captures ? xasprintf("%s/%s.data", options->captures, basename(spec->path)) : NULL;
+	char *saved __free = options->captures ? xasprintf("%s/%s.data", options->captures,
+							   basename(spec->path)) :
+						 NULL;
 	struct recording recording = { .path = saved };
-	struct session session = { .machine = machine, .time_limit_ns = spec->config.timeout_ns, .sink = recording_sink, .context = &recording };
+	struct session session = { .machine = machine,
+				   .time_limit_ns = spec->config.timeout_ns,
+				   .sink = recording_sink,
+				   .context = &recording };
 	struct evidence evidence;
 	int error;
 
@@ -144,7 +155,8 @@ void spec_run(struct spec *spec, struct machine *machine, const struct run_optio
 	export_variables(machine, options, scratch);
 	setenv("SPEC", basename(spec->path), 1);
 	machine_snapshot_sysctls(machine);
-	error = recording_start(&recording) ?: capture_command(spec, scratch, &session) | recording_stop(&recording);
+	error = recording_start(&recording) ?:
+			capture_command(spec, scratch, &session) | recording_stop(&recording);
 	nftw(scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 	if (error || session.signal) {
 		result_set(result, OUTCOME_ERROR, "%s", error ? last_error() : "interrupted");
@@ -157,5 +169,8 @@ void spec_run(struct spec *spec, struct machine *machine, const struct run_optio
 	evidence_free(&evidence);
 	capture_free(&recording.capture);
 	if (result->outcome != OUTCOME_PASS)
-		add_output(result, session.output, result->outcome == OUTCOME_SKIP && spec->config.skipping_status[WEXITSTATUS(session.end.wait_status)]);
+		add_output(
+			result, session.output,
+			result->outcome == OUTCOME_SKIP &&
+				spec->config.skipping_status[WEXITSTATUS(session.end.wait_status)]);
 }

@@ -6,21 +6,46 @@
 #include "util/text.h"
 
 /* Python's, loosest first. Unlike C's, its comparisons are looser than its bitwise operators. */
-enum level { LEVEL_OR, LEVEL_AND, LEVEL_NOT, LEVEL_COMPARE, LEVEL_BIT_OR, LEVEL_XOR, LEVEL_BIT_AND, LEVEL_SHIFT, LEVEL_OPERAND };
+enum level {
+	LEVEL_OR,
+	LEVEL_AND,
+	LEVEL_NOT,
+	LEVEL_COMPARE,
+	LEVEL_BIT_OR,
+	LEVEL_XOR,
+	LEVEL_BIT_AND,
+	LEVEL_SHIFT,
+	LEVEL_OPERAND
+};
 
-enum auxv_op { OP_OR, OP_AND, OP_LEFT, OP_RIGHT, OP_EQ, OP_NE, OP_LE, OP_GE, OP_LT, OP_GT, OP_BIT_OR, OP_XOR, OP_BIT_AND, NR_OPERATORS };
+enum auxv_op {
+	OP_OR,
+	OP_AND,
+	OP_LEFT,
+	OP_RIGHT,
+	OP_EQ,
+	OP_NE,
+	OP_LE,
+	OP_GE,
+	OP_LT,
+	OP_GT,
+	OP_BIT_OR,
+	OP_XOR,
+	OP_BIT_AND,
+	NR_OPERATORS
+};
 
 /* A token comes before those that it starts with. */
 static const struct {
 	const char *token;
 	enum level level;
 } operators[NR_OPERATORS] = {
-	[OP_OR] = { "or", LEVEL_OR },		[OP_AND] = { "and", LEVEL_AND },
-	[OP_LEFT] = { "<<", LEVEL_SHIFT },	[OP_RIGHT] = { ">>", LEVEL_SHIFT },
-	[OP_EQ] = { "==", LEVEL_COMPARE },	[OP_NE] = { "!=", LEVEL_COMPARE },
-	[OP_LE] = { "<=", LEVEL_COMPARE },	[OP_GE] = { ">=", LEVEL_COMPARE },
-	[OP_LT] = { "<", LEVEL_COMPARE },	[OP_GT] = { ">", LEVEL_COMPARE },
-	[OP_BIT_OR] = { "|", LEVEL_BIT_OR },	[OP_XOR] = { "^", LEVEL_XOR },
+	[OP_OR] = { "or", LEVEL_OR },	       [OP_AND] = { "and", LEVEL_AND },
+	[OP_LEFT] = { "<<", LEVEL_SHIFT },     [OP_RIGHT] = { ">>", LEVEL_SHIFT },
+	[OP_EQ] = { "==", LEVEL_COMPARE },     [OP_NE] = { "!=", LEVEL_COMPARE },
+	[OP_LE] = { "<=", LEVEL_COMPARE },     [OP_GE] = { ">=", LEVEL_COMPARE },
+	[OP_LT] = { "<", LEVEL_COMPARE },      [OP_GT] = { ">", LEVEL_COMPARE },
+	[OP_BIT_OR] = { "|", LEVEL_BIT_OR },   [OP_XOR] = { "^", LEVEL_XOR },
 	[OP_BIT_AND] = { "&", LEVEL_BIT_AND },
 };
 
@@ -82,7 +107,8 @@ static int parse_lookup(struct parser *parser, u64 *value)
 
 	*value = 0;
 	fact = parser->machine ? machine_fact(parser->machine, "auxv/%s", name) : "0";
-	return fact && text_to_u64(fact, value) ? 0 : fail("the capture has no auxv entry %s", name);
+	return fact && text_to_u64(fact, value) ? 0 :
+						  fail("the capture has no auxv entry %s", name);
 }
 
 static int parse_nested(struct parser *parser, enum level level, u64 *value)

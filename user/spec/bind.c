@@ -25,7 +25,10 @@ static struct choice *constrain(struct binder *binder, struct section *section, 
 	struct constraint *constraint = arena_alloc(binder->arena, sizeof(*constraint));
 	struct choice *choice = arena_alloc(binder->arena, sizeof(*choice));
 
-	*constraint = (struct constraint){ .text = arena_strdup(binder->arena, text), .origin = source->origin, .nr_choices = 1, .choices = choice };
+	*constraint = (struct constraint){ .text = arena_strdup(binder->arena, text),
+					   .origin = source->origin,
+					   .nr_choices = 1,
+					   .choices = choice };
 	if (!constraint_identify(constraint, key))
 		constraint->subject = SUBJECT_LEADER;
 	choice->type = ANY_TYPE;
@@ -33,7 +36,8 @@ static struct choice *constrain(struct binder *binder, struct section *section, 
 	return choice;
 }
 
-static void unconstrain(struct binder *binder, struct section *section, const struct constraint *old)
+static void unconstrain(struct binder *binder, struct section *section,
+			const struct constraint *old)
 {
 	struct constraint *anything = arena_copy(binder->arena, old, sizeof(*old));
 
@@ -42,14 +46,18 @@ static void unconstrain(struct binder *binder, struct section *section, const st
 }
 
 static void set_encodings(struct binder *binder, struct section *section, const char *text,
-			  const struct constraint *source, const struct encoding *encodings, size_t nr)
+			  const struct constraint *source, const struct encoding *encodings,
+			  size_t nr)
 {
 	struct constraint *event = arena_alloc(binder->arena, sizeof(*event));
 	struct choice *choices = arena_array(binder->arena, struct choice, nr);
 
 	for (size_t i = 0; i < nr; i++)
 		choices[i].encoding = arena_copy(binder->arena, &encodings[i], sizeof(*encodings));
-	*event = (struct constraint){ "event", arena_strdup(binder->arena, text), source->origin, SUBJECT_EVENT, NR_FIELDS, nr, choices };
+	*event = (struct constraint){ "event",	      arena_strdup(binder->arena, text),
+				      source->origin, SUBJECT_EVENT,
+				      NR_FIELDS,      nr,
+				      choices };
 	section_constrain(section, event);
 }
 
@@ -66,7 +74,9 @@ static int settle_period(struct binder *binder, struct section *section)
 	own = event->choices->encoding->period;
 	for_each_choice(other, event)
 		if (!own || other->encoding->period != own)
-			return fail_at(period->origin, "%s has no one period of its own for 'auto' to mean", event->text);
+			return fail_at(period->origin,
+				       "%s has no one period of its own for 'auto' to mean",
+				       event->text);
 	text = xasprintf("%" PRIu64, own);
 	choice = constrain(binder, section, "sample_period", text, period);
 	choice->low = own;
@@ -135,7 +145,8 @@ static enum lookup resolve_event(struct binder *binder, const struct section *se
 	size_t kept = 0;
 
 	for_each_choice(choice, event) {
-		const enum lookup result = catalog_resolve(binder->binding->catalog, choice->text, found);
+		const enum lookup result =
+			catalog_resolve(binder->binding->catalog, choice->text, found);
 
 		if (result == LOOKUP_BROKEN || result == LOOKUP_NO_DATA)
 			return add_context(result, event);
@@ -146,7 +157,8 @@ static enum lookup resolve_event(struct binder *binder, const struct section *se
 
 	catalog_add_raw_forms(binder->binding->catalog, found);
 	vec_for_each(encoding, found)
-		if (allows_pmu(section, encoding->pmu) && (encoding->is_listed || !section->if_present))
+		if (allows_pmu(section, encoding->pmu) &&
+		    (encoding->is_listed || !section->if_present))
 			found->at[kept++] = *encoding;
 	found->nr = kept;
 	if (kept || section->if_present)
@@ -167,7 +179,8 @@ static void list_pmus(const struct binder *binder, const struct section *section
 		bool meant = each_core && pmu->is_core && !encodings->nr;
 
 		vec_for_each(encoding, encodings)
-			meant |= encoding->pmu == pmu || (each_core && pmu->is_core && !encoding->pmu);
+			meant |= encoding->pmu == pmu ||
+				 (each_core && pmu->is_core && !encoding->pmu);
 		if (meant)
 			vec_push(pmus, pmu);
 	}
@@ -183,7 +196,8 @@ static const char *on_pmu(struct binder *binder, const char *variant, const stru
 static int add_for_pmu(struct binder *binder, const struct section *model, size_t leader,
 		       const encoding_vec *encodings, const struct pmu *pmu)
 {
-	const struct constraint *event = section_needs(model, "event"), *named = section_needs(model, "pmu");
+	const struct constraint *event = section_needs(model, "event"),
+				*named = section_needs(model, "pmu");
 	struct section *copy = add_copy(binder, model, leader);
 	encoding_vec own = {};
 
@@ -204,13 +218,15 @@ static int add_for_pmu(struct binder *binder, const struct section *model, size_
 	return settle_period(binder, copy);
 }
 
-static bool shares_earlier(struct binder *binder, const struct section *model, const struct need *need)
+static bool shares_earlier(struct binder *binder, const struct section *model,
+			   const struct need *need)
 {
 	vec_for_each(index, &binder->from_metrics) {
 		struct section *earlier = &binder->sections.at[*index];
 
 		if (earlier->origin.line == model->origin.line ||
-		    !encoding_equal(section_find(earlier, "event")->choices->encoding, &need->encoding))
+		    !encoding_equal(section_find(earlier, "event")->choices->encoding,
+				    &need->encoding))
 			continue;
 		/* perf opens an event once for all the metrics that need it. */
 		return earlier->min_events;
@@ -242,7 +258,9 @@ static int add_need(struct binder *binder, const struct section *model, size_t l
 
 static enum lookup add_metric(struct binder *binder, const struct section *model, size_t leader)
 {
-	struct metric_query query __cleanup(metric_query_free) = { .catalog = binder->binding->catalog, .core_wide = binder->binding->core_wide };
+	struct metric_query query __cleanup(metric_query_free) = {
+		.catalog = binder->binding->catalog, .core_wide = binder->binding->core_wide
+	};
 	const struct constraint *metric = section_find(model, "metric");
 	strvec names __cleanup(strvec_free) = {};
 
@@ -294,7 +312,8 @@ static enum lookup add_each_event(struct binder *binder, const struct section *m
 	enum lookup result = LOOKUP_FOUND;
 
 	if (model->members.nr || list->nr_choices > 1)
-		return fail_at(list->origin, "a list of events can neither lead a group nor have alternatives");
+		return fail_at(list->origin,
+			       "a list of events can neither lead a group nor have alternatives");
 	for (const char *rest = list->choices->text; *rest && !result; rest += *rest == ',') {
 		struct section one __cleanup(section_free) = copy_of(model);
 		const size_t len = first_event_len(rest);
@@ -362,7 +381,9 @@ static enum lookup name_tested_pmu(struct binder *binder, struct section *sectio
 
 enum lookup spec_bind(struct spec *spec, const struct binding *binding)
 {
-	struct binder binder = { .binding = binding, .machine = binding->catalog->machine, .arena = &spec->arena };
+	struct binder binder = { .binding = binding,
+				 .machine = binding->catalog->machine,
+				 .arena = &spec->arena };
 	enum lookup result = LOOKUP_FOUND;
 
 	vec_for_each(section, &spec->sections)

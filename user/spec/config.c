@@ -57,7 +57,8 @@ static int parse_auxv(struct config *config __maybe_unused, const struct ini_key
 {
 	bool holds;
 
-	return auxv_evaluate(key->value, NULL, &holds) ? fail_at(key->origin, "%s", last_error()) : 0;
+	return auxv_evaluate(key->value, NULL, &holds) ? fail_at(key->origin, "%s", last_error()) :
+							 0;
 }
 
 static int parse_version(struct config *config __maybe_unused, const struct ini_key *key)
@@ -87,9 +88,10 @@ static int parse_requires(struct config *config, const struct ini_key *key)
 		const char *name = skip_prefix(*need, "pmu:") ?: skip_prefix(*need, "program:");
 
 		if (name ? !*name : !streq(*need, "core-pmu"))
-			return fail_at(key->origin,
-				       "a spec requires core-pmu, pmu:NAME or program:NAME, not '%s'",
-				       *need);
+			return fail_at(
+				key->origin,
+				"a spec requires core-pmu, pmu:NAME or program:NAME, not '%s'",
+				*need);
 	}
 	return 0;
 }
@@ -177,8 +179,8 @@ static int parse_key(struct config *config, const struct ini_key *key, struct ar
 {
 	struct near_names near = { .wanted = key->name };
 
-	for (const struct config_key *row = config_keys; row < config_keys + ARRAY_SIZE(config_keys);
-	     row++) {
+	for (const struct config_key *row = config_keys;
+	     row < config_keys + ARRAY_SIZE(config_keys); row++) {
 		const char *value = row->is_shell ? key->verbatim : key->value;
 
 		if (!streq(row->name, key->name)) {

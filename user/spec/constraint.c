@@ -94,7 +94,8 @@ char *constraint_quote(const char *text)
 	char *quoted = xcalloc(strlen(text) + 1, strlen("\\xNN")), *out = quoted;
 
 	for (; *text; text++)
-		out += sprintf(out, isalnum((u8)*text) || strchr("_-+./:@,", *text) ? "%c" : "\\x%02x",
+		out += sprintf(out,
+			       isalnum((u8)*text) || strchr("_-+./:@,", *text) ? "%c" : "\\x%02x",
 			       (u8)*text);
 	return quoted;
 }
@@ -157,8 +158,9 @@ static int parse_count(const char *text, struct choice *choice)
 				!strcasecmp(*factor, "targets") ? COUNT_PER_TARGET :
 								  0;
 
-		if (choice->unit & unit || (!unit && (has_number || !isdigit((u8)**factor))))
-			return fail("a count is such as 4, 1..8, cpus or cpus*targets, not '%s'", text);
+		if (choice->unit & unit || (!unit && (has_number || !isdigit((u8) * *factor))))
+			return fail("a count is such as 4, 1..8, cpus or cpus*targets, not '%s'",
+				    text);
 		if (!unit && range_parse(*factor, &choice->low, &choice->high))
 			return -1;
 		has_number |= !unit;

@@ -50,7 +50,7 @@ struct constraint {
 	const struct choice *choices;
 };
 
-#define for_each_choice(one, constraint)                \
+#define for_each_choice(one, constraint)                       \
 	for (const struct choice *one = (constraint)->choices; \
 	     one && one < (constraint)->choices + (constraint)->nr_choices; one++)
 

@@ -49,7 +49,8 @@ static int add_section(struct reader *reader)
 	u64 hash;
 
 	if (!end || *cut_comment(end + 1))
-		return fail_at(reader->origin, "a section's header is [NAME] or [NAME:BASE], alone");
+		return fail_at(reader->origin,
+			       "a section's header is [NAME] or [NAME:BASE], alone");
 	if (reader->file->sections.nr > SPEC_MAX_SECTIONS)
 		return fail_at(reader->origin, "more than the limit of %d sections",
 			       SPEC_MAX_SECTIONS);
@@ -182,15 +183,17 @@ int ini_read(struct ini_file *file, const char *path, struct arena *arena)
 	if (!text)
 		return -1;
 	if (strlen(text) != len)
-		return fail("%s: has NUL bytes, so it is not a spec, or is UTF-16; save it as UTF-8",
-			    path);
+		return fail(
+			"%s: has NUL bytes, so it is not a spec, or is UTF-16; save it as UTF-8",
+			path);
 	reader.origin.file = arena_strdup(arena, path);
 	reader.rest = (char *)skip_prefix(text, BYTE_ORDER_MARK) ?: text;
 	bad_line = ini_parse_stream(next_line, &reader, take_key, &reader);
 	map_free(&reader.section_names);
 
 	if (bad_line && (u32)bad_line < reader.origin.line + !reader.failed)
-		return fail("%s:%d: not a [section], a 'key = value' or a # comment", path, bad_line);
+		return fail("%s:%d: not a [section], a 'key = value' or a # comment", path,
+			    bad_line);
 	return reader.failed ? -1 : 0;
 }
 
@@ -211,7 +214,8 @@ int ini_word(const struct ini_key *key, const char *const *words)
 	for (int i = 0; words[i]; i++)
 		if (!strcasecmp(key->value, words[i]))
 			return i;
-	return fail_at(key->origin, "%s is %s or %s, not '%s'", key->name, words[0], words[1], key->value);
+	return fail_at(key->origin, "%s is %s or %s, not '%s'", key->name, words[0], words[1],
+		       key->value);
 }
 
 int ini_bool(const struct ini_key *key, bool *value)

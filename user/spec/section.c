@@ -81,7 +81,8 @@ static bool overrides(const struct constraint *own, const struct constraint *old
 {
 	const bool is_inherited = own->origin.file != old->origin.file;
 
-	if (is_inherited && own->nr_choices && names_event(own) && (names_event(old) || encodes_event(old)))
+	if (is_inherited && own->nr_choices && names_event(own) &&
+	    (names_event(old) || encodes_event(old)))
 		return true;
 	if (is_inherited && own->nr_choices && streq(own->key, "config") && names_event(old))
 		return true;
@@ -119,7 +120,8 @@ static int parse_key(struct section *section, const struct ini_key *key, struct 
 	constraint_offer_keys(&near);
 	for (size_t i = 0; i < ARRAY_SIZE(section_keys); i++)
 		near_names_offer(&near, section_keys[i].name);
-	return fail_at(key->origin, "unknown key '%s'; the nearest is '%s'", key->name, near.best[0]);
+	return fail_at(key->origin, "unknown key '%s'; the nearest is '%s'", key->name,
+		       near.best[0]);
 }
 
 int section_parse(struct section *section, const struct ini_section *text,
@@ -214,8 +216,8 @@ static int find_leader(struct section *section, const struct map *by_name, const
 
 	bearers = find_bearers(named ? by_name : by_fd, label->text);
 	if (!bearers)
-		return fail_at(label->origin, "no section %s %s", named ? "is named" : "has fd =",
-			       label->text);
+		return fail_at(label->origin, "no section %s %s",
+			       named ? "is named" : "has fd =", label->text);
 	if (bearers->second)
 		return fail_at(label->origin, "'%s' could be the section on line %u or on line %u",
 			       label->text, bearers->first->origin.line,
@@ -238,16 +240,21 @@ static void settle_bounds(struct section *section)
 static int check_named(struct section *section)
 {
 	const struct constraint *period = section_needs(section, "sample_period");
-	const bool has_event = section_needs(section, "event"), has_metric = section_needs(section, "metric");
+	const bool has_event = section_needs(section, "event"),
+		   has_metric = section_needs(section, "metric");
 
 	if (has_event && has_metric)
-		return fail_at(section->origin, "[%s] has both event and metric; keep one", section->name);
+		return fail_at(section->origin, "[%s] has both event and metric; keep one",
+			       section->name);
 	if (section->if_present && !has_event && !has_metric)
-		return fail_at(section->origin, "if_present needs an event or a metric to look for");
+		return fail_at(section->origin,
+			       "if_present needs an event or a metric to look for");
 	if (period)
 		for_each_choice(choice, period)
 			if (choice->text && ((!has_event && !has_metric) || period->nr_choices > 1))
-				return fail_at(period->origin, "sample_period = auto stands alone, and needs a named event");
+				return fail_at(
+					period->origin,
+					"sample_period = auto stands alone, and needs a named event");
 	/* A metric's events are grouped as perf sees fit. */
 	if (has_metric && section->group_fd.origin.file != section->origin.file)
 		section->group_fd.text = NULL;
@@ -279,11 +286,13 @@ int sections_link(struct section *sections, size_t nr)
 		if (!leader)
 			continue;
 		if (leader->leader)
-			return fail_at(sections[i].origin,
-				       "the leader of [%s] is itself in a group; groups do not nest",
-				       sections[i].name);
+			return fail_at(
+				sections[i].origin,
+				"the leader of [%s] is itself in a group; groups do not nest",
+				sections[i].name);
 		if (section_needs(leader, "metric"))
-			return fail_at(sections[i].origin, "a metric is many events, and cannot lead a group");
+			return fail_at(sections[i].origin,
+				       "a metric is many events, and cannot lead a group");
 		leader->place = PLACE_ROOT;
 		/* There is no required member without its leader. */
 		if (sections[i].min_events && !leader->min_events)

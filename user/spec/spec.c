@@ -77,13 +77,14 @@ static const struct section *load_base(struct loader *loader, const struct ini_s
 	if (!path)
 		return NULL;
 	base = arena_alloc(&loader->spec->arena, sizeof(*base));
-	*base = (struct base){ text->origin.file, text->base, realpath(path, NULL) ?: xstrdup(path), .loading = false };
+	*base = (struct base){ text->origin.file, text->base, realpath(path, NULL) ?: xstrdup(path),
+			       .loading = false };
 	vec_push(&loader->bases, base);
 
 	vec_for_each(known, &loader->bases)
 		if ((*known)->loading && streq((*known)->real_path, base->real_path))
-			return fail_null("%s:%u: the base file '%s' includes itself", text->origin.file,
-					 text->origin.line, text->base);
+			return fail_null("%s:%u: the base file '%s' includes itself",
+					 text->origin.file, text->origin.line, text->base);
 	if (loader->depth == SPEC_MAX_BASE_DEPTH || loader->bases.nr > SPEC_MAX_BASES)
 		return fail_null("%s:%u: more than the limit of %d base files, or of %d in a chain",
 				 text->origin.file, text->origin.line, SPEC_MAX_BASES,
@@ -134,9 +135,10 @@ static int load_sections(struct loader *loader, const struct ini_file *file)
 			continue;
 		}
 		if (!strcasestr(text->name, "event"))
-			return fail_at(text->origin,
-				       "[%s] is neither [config] nor a section with 'event' in its name",
-				       text->name);
+			return fail_at(
+				text->origin,
+				"[%s] is neither [config] nor a section with 'event' in its name",
+				text->name);
 		vec_push(&spec->sections, (struct section){});
 		if (load_section(loader, text, vec_last(&spec->sections)))
 			return -1;
@@ -144,7 +146,8 @@ static int load_sections(struct loader *loader, const struct ini_file *file)
 	if (config_parse(&spec->config, config, &spec->arena))
 		return -1;
 
-	if (!spec->sections.nr && (!config || (spec->config.allow_unexpected && spec->config.allow_refused)))
+	if (!spec->sections.nr &&
+	    (!config || (spec->config.allow_unexpected && spec->config.allow_refused)))
 		return fail("%s: checks nothing; add an [event] section", spec->path);
 	if (sections_link(spec->sections.at, spec->sections.nr))
 		return -1;

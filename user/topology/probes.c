@@ -9,7 +9,7 @@ struct process {
 
 static bool was_used(const struct call *call)
 {
-	if (!call->release)
+	if (!call->release || call->release->header.flags & PERFATTR_STATE_AT_EXIT)
 		return true;
 	if (call_get(call, FIELD_disabled) &&
 	    (call->release->time_enabled || call->release->header.flags & PERFATTR_STATE_ENABLED))

@@ -94,9 +94,9 @@ static int compare_entries(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
 
-	return compare_places(a, b)			    ?:
-	       COMPARE(a->members_hash, b->members_hash) ?:
-							   COMPARE(a->call->index, b->call->index);
+	return compare_places(a, b)				 ?:
+		       COMPARE(a->members_hash, b->members_hash) ?:
+		       COMPARE(a->call->index, b->call->index);
 }
 
 static int compare_events(const void *a, const void *b)

@@ -12,7 +12,7 @@ struct map {
 	struct map_slot {
 		u64 hash;
 		void *item;
-	} *slots;
+	} * slots;
 	size_t nr;
 	unsigned int order; /* there are 2^order slots */
 };

@@ -136,7 +136,8 @@ void put_wrapped(FILE *out, const char *indent, const char *text)
 	const size_t room = COLUMNS - strlen(indent);
 
 	for (size_t left = strlen(text), len; left; text += len, left -= len) {
-		const char *space = left > room ? memrchr(text, ' ', room + 1) ?: strchr(text, ' ') : NULL;
+		const char *space =
+			left > room ? memrchr(text, ' ', room + 1) ?: strchr(text, ' ') : NULL;
 
 		len = space ? (size_t)(space - text) : left;
 		fputs(indent, out);
@@ -148,7 +149,8 @@ void put_wrapped(FILE *out, const char *indent, const char *text)
 
 void put_shell_word(FILE *out, const char *text)
 {
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@,%";
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@,%";
 	const char *end = text + strlen(text);
 
 	if (*text && !text[strspn(text, plain)]) {

@@ -41,7 +41,8 @@ static int covers_since(const char *value, const struct machine *machine)
 {
 	struct kernel_version bound, own;
 
-	if (!kernel_version_parse(value, &bound) || !kernel_version_parse(machine_fact(machine, "release"), &own))
+	if (!kernel_version_parse(value, &bound) ||
+	    !kernel_version_parse(machine_fact(machine, "release"), &own))
 		return fail("the kernel's release has no version number");
 	return (COMPARE(own.major, bound.major) ?: COMPARE(own.minor, bound.minor)) >= 0;
 }
@@ -53,7 +54,8 @@ static int covers_until(const char *value, const struct machine *machine)
 	return since < 0 ? since : !since;
 }
 
-static bool has_requirements(const struct config *config, const struct machine *machine, struct result *result)
+static bool has_requirements(const struct config *config, const struct machine *machine,
+			     struct result *result)
 {
 	vec_for_each(need, &config->requires) {
 		const char *pmu = skip_prefix(*need, "pmu:");
@@ -61,7 +63,8 @@ static bool has_requirements(const struct config *config, const struct machine *
 		if (streq(*need, "core-pmu") && !machine_main_pmu(machine))
 			result_set(result, OUTCOME_SKIP, "needs a core PMU, and there is none");
 		else if (pmu && !machine_pmu_by_name(machine, pmu))
-			result_set(result, OUTCOME_SKIP, "needs the PMU %s, and there is none", pmu);
+			result_set(result, OUTCOME_SKIP, "needs the PMU %s, and there is none",
+				   pmu);
 		else
 			continue;
 		return false;
@@ -84,20 +87,23 @@ bool spec_applies(const struct config *config, const struct machine *machine, st
 		{ "cpuid", config->cpuid, "cpuid", covers_cpuid },
 	};
 
-	for (typeof(*conditions) *row = conditions; row < conditions + ARRAY_SIZE(conditions); row++) {
+	for (typeof(*conditions) *row = conditions; row < conditions + ARRAY_SIZE(conditions);
+	     row++) {
 		const char *fact = machine_fact(machine, "%s", row->fact);
 		int covers;
 
 		if (!row->value)
 			continue;
 		covers = fact ? row->covers(row->value, machine) :
-				fail("%s needs the machine's %s, which the capture lacks", row->key, row->fact);
+				fail("%s needs the machine's %s, which the capture lacks", row->key,
+				     row->fact);
 		if (covers > 0)
 			continue;
 		if (covers < 0)
 			result_set(result, OUTCOME_ERROR, "%s", last_error());
 		else
-			result_set(result, OUTCOME_SKIP, "not for %s: %s = %s", fact, row->key, row->value);
+			result_set(result, OUTCOME_SKIP, "not for %s: %s = %s", fact, row->key,
+				   row->value);
 		result->is_foreign = !covers;
 		return false;
 	}

@@ -8,6 +8,7 @@
 #include "verdict/result.h"
 
 /* If not, sets @result to a skip; or to an error, if the snapshot does not tell. */
-bool spec_applies(const struct config *config, const struct machine *machine, struct result *result);
+bool spec_applies(const struct config *config, const struct machine *machine,
+		  struct result *result);
 
 #endif /* VERDICT_APPLIES_H */

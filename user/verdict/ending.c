@@ -18,8 +18,8 @@ static int fatal_signal(const struct config *config, int wait_status)
 
 	if (WIFSIGNALED(wait_status))
 		return WTERMSIG(wait_status);
-	if (config->exec || config->allowed_status[status] || status <= STATUS_SIGNAL_BASE + SIGHUP ||
-	    status > STATUS_SIGNAL_BASE + SIGSYS)
+	if (config->exec || config->allowed_status[status] ||
+	    status <= STATUS_SIGNAL_BASE + SIGHUP || status > STATUS_SIGNAL_BASE + SIGSYS)
 		return 0;
 	return status - STATUS_SIGNAL_BASE;
 }
@@ -46,36 +46,42 @@ static char *describe_last_refusal(struct view *view)
 bool ended_well(const struct config *config, struct view *view, struct result *result)
 {
 	const struct record_end *end = &view->capture->end;
-	const int status = WEXITSTATUS(end->wait_status), signal = fatal_signal(config, end->wait_status);
+	const int status = WEXITSTATUS(end->wait_status),
+		  signal = fatal_signal(config, end->wait_status);
 	const bool has_status = end->header.flags & END_HAS_STATUS;
 	char *refusal __free = NULL;
 
 	if (end->header.flags & END_TIMED_OUT) {
-		result_set(result, OUTCOME_FAIL, "%s when the time was up, and the whole tree was killed",
-			   has_status ? "the command had left processes running" : "the command still ran");
+		result_set(result, OUTCOME_FAIL,
+			   "%s when the time was up, and the whole tree was killed",
+			   has_status ? "the command had left processes running" :
+					"the command still ran");
 		return false;
 	}
 	if (!has_status || (!config->command && !config->exec && !config->ret))
 		return true;
 	if (signal) {
-		result_set(result, OUTCOME_FAIL, "the command died of signal %d (%s)", signal, strsignal(signal));
+		result_set(result, OUTCOME_FAIL, "the command died of signal %d (%s)", signal,
+			   strsignal(signal));
 		return false;
 	}
 	if (status == STATUS_NOT_FOUND || status == STATUS_NOT_EXECUTABLE) {
-		result_set(result, OUTCOME_FAIL, "the command was not found or cannot be run (status %d)", status);
+		result_set(result, OUTCOME_FAIL,
+			   "the command was not found or cannot be run (status %d)", status);
 		return false;
 	}
 	if (config->allowed_status[status])
 		return true;
 	if (config->skipping_status[status]) {
 		result_free(result);
-		result_set(result, OUTCOME_SKIP, "the command says that it does not apply (status %d)", status);
+		result_set(result, OUTCOME_SKIP,
+			   "the command says that it does not apply (status %d)", status);
 		return false;
 	}
 
 	refusal = describe_last_refusal(view);
 	result_set(result, config->command && !config->test_ret ? OUTCOME_SKIP : OUTCOME_FAIL,
-		   "%s exited with %d, not %s; %s", config->command ? "perf" : "the command", status,
-		   config->ret ?: "0", refusal);
+		   "%s exited with %d, not %s; %s", config->command ? "perf" : "the command",
+		   status, config->ret ?: "0", refusal);
 	return false;
 }

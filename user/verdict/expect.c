@@ -28,7 +28,8 @@ static int parse_line(expectations *known, char *line)
 
 	if (!*word)
 		return 0;
-	while (expectation.outcome < ARRAY_SIZE(words) && strcasecmp(word, words[expectation.outcome]) != 0)
+	while (expectation.outcome < ARRAY_SIZE(words) &&
+	       strcasecmp(word, words[expectation.outcome]) != 0)
 		expectation.outcome++;
 	if (expectation.outcome == ARRAY_SIZE(words) || !head)
 		return fail("a line is pass, fail or skip, then a spec's name");
@@ -64,17 +65,23 @@ void expect_free(expectations *known)
 
 void expect_apply(expectations *known, struct test *test)
 {
-	char *name __free = ktap_escape(test->name), *reason __free = ktap_escape(test->result.reason);
+	char *name __free = ktap_escape(test->name),
+		   *reason __free = ktap_escape(test->result.reason);
 	struct expectation *expectation = find(known, name);
 	struct result *result = &test->result;
 	/* A spec that is not listed is new, and is expected to pass where it applies. */
-	const enum outcome expected = expectation ? expectation->outcome : result->is_foreign ? OUTCOME_SKIP : OUTCOME_PASS;
+	const enum outcome expected = expectation	 ? expectation->outcome :
+				      result->is_foreign ? OUTCOME_SKIP :
+							   OUTCOME_PASS;
 
-	if (result->outcome == OUTCOME_ERROR || (result->outcome == OUTCOME_FAIL && expected != OUTCOME_FAIL))
+	if (result->outcome == OUTCOME_ERROR ||
+	    (result->outcome == OUTCOME_FAIL && expected != OUTCOME_FAIL))
 		return;
 	if (result->outcome != expected)
-		result_set(result, OUTCOME_FAIL, "expected a %s, got a %s: %s", words[expected], words[result->outcome], result->reason);
-	else if (expected == OUTCOME_FAIL && expectation->reason && !streq(expectation->reason, text_trim(reason)))
+		result_set(result, OUTCOME_FAIL, "expected a %s, got a %s: %s", words[expected],
+			   words[result->outcome], result->reason);
+	else if (expected == OUTCOME_FAIL && expectation->reason &&
+		 !streq(expectation->reason, text_trim(reason)))
 		result_set(result, OUTCOME_FAIL, "not the known failure: %s", result->reason);
 	else if (expected == OUTCOME_FAIL)
 		result->outcome = OUTCOME_XFAIL;
@@ -82,7 +89,8 @@ void expect_apply(expectations *known, struct test *test)
 
 void expect_print(FILE *out, const struct test *test)
 {
-	char *name __free = ktap_escape(test->name), *reason __free = ktap_escape(test->result.reason);
+	char *name __free = ktap_escape(test->name),
+		   *reason __free = ktap_escape(test->result.reason);
 
 	if (test->result.outcome == OUTCOME_FAIL)
 		fprintf(out, "fail %s # %s\n", name, reason);

@@ -9,7 +9,7 @@
 
 /* By the bits of enum relaxation. */
 static const char *const relaxation_names[] = {
-	"the PMU bits of config", "ID and IDENTIFIER",	"the GROUP read format",
+	"the PMU bits of config", "ID and IDENTIFIER",	 "the GROUP read format",
 	"the tracking dummy",	  "the other core PMUs", "grouping",
 };
 
@@ -25,7 +25,8 @@ struct tally {
 
 void evidence_init(struct evidence *evidence, struct capture *capture)
 {
-	*evidence = (struct evidence){ .view = view_of(capture), .nr_probes = mark_probes(capture) };
+	*evidence =
+		(struct evidence){ .view = view_of(capture), .nr_probes = mark_probes(capture) };
 	vec_for_each(call, &capture->calls)
 		evidence->nr_refused += call_refused(*call);
 }
@@ -40,7 +41,8 @@ void evidence_free(struct evidence *evidence)
 static const struct topology *topology_of(struct evidence *evidence, bool drop_probes)
 {
 	if (!evidence->has_topology[drop_probes])
-		topology_build(&evidence->topologies[drop_probes], &evidence->view.capture->calls, drop_probes);
+		topology_build(&evidence->topologies[drop_probes], &evidence->view.capture->calls,
+			       drop_probes);
 	evidence->has_topology[drop_probes] = true;
 	return &evidence->topologies[drop_probes];
 }
@@ -51,11 +53,14 @@ static bool is_core_wide(const struct capture *capture)
 	struct cpulist used = {}, siblings;
 
 	vec_for_each(call, &capture->calls)
-		if ((*call)->raw.target == PERFATTR_TARGET_ALL && !call_refused(*call) && !(*call)->is_probe &&
+		if ((*call)->raw.target == PERFATTR_TARGET_ALL && !call_refused(*call) &&
+		    !(*call)->is_probe &&
 		    (capture_pmu_asked(capture, *call) ?: &(struct pmu){})->is_core)
 			cpulist_add(&used, (*call)->raw.cpu);
 	for (int cpu = 0; cpu < CPULIST_MAX; cpu++) {
-		if (!cpulist_has(&used, cpu) || !cpulist_parse(&siblings, machine_fact(&capture->machine, "cpu/%d/siblings", cpu)))
+		if (!cpulist_has(&used, cpu) ||
+		    !cpulist_parse(&siblings,
+				   machine_fact(&capture->machine, "cpu/%d/siblings", cpu)))
 			continue;
 		for (size_t i = 0; i < ARRAY_SIZE(used.bits); i++)
 			if (siblings.bits[i] & ~used.bits[i])
@@ -64,10 +69,15 @@ static bool is_core_wide(const struct capture *capture)
 	return cpulist_count(&used);
 }
 
-static bool bind(struct spec *spec, struct view *view, const struct judge_options *options, struct result *result)
+static bool bind(struct spec *spec, struct view *view, const struct judge_options *options,
+		 struct result *result)
 {
 	const struct pmu *core = machine_main_pmu(&view->capture->machine);
-	struct binding binding = { &view->catalog, options->tested_pmu ?: core ? core->name : NULL, false };
+	struct binding binding = { &view->catalog,
+				   options->tested_pmu ?:
+					   core	       ? core->name :
+							 NULL,
+				   false };
 	enum lookup lookup;
 
 	vec_for_each(section, &spec->sections)
@@ -75,7 +85,9 @@ static bool bind(struct spec *spec, struct view *view, const struct judge_option
 			binding.core_wide = is_core_wide(view->capture);
 	lookup = spec_bind(spec, &binding);
 	if (lookup)
-		result_set(result, lookup == LOOKUP_NO_PMU || lookup == LOOKUP_NO_DATA ? OUTCOME_SKIP : OUTCOME_ERROR,
+		result_set(result,
+			   lookup == LOOKUP_NO_PMU || lookup == LOOKUP_NO_DATA ? OUTCOME_SKIP :
+										 OUTCOME_ERROR,
 			   "%s", last_error());
 	return !lookup;
 }
@@ -111,10 +123,12 @@ static void count_refusal(struct match *match, const struct event *event, struct
 {
 	if (!call_refused(event_call(event)))
 		return;
-	tally->has_forbidden_refusal |= match->left_over[event->number] && match_needs_section(match, event);
+	tally->has_forbidden_refusal |=
+		match->left_over[event->number] && match_needs_section(match, event);
 	index_find(&tally->unmatched, NULL, event_call(event)->attr, &match->found);
 	vec_for_each(section, &match->found) {
-		if (tally->is_refused[(*section)->number] || count_differences(&match->rules, *section, event))
+		if (tally->is_refused[(*section)->number] ||
+		    count_differences(&match->rules, *section, event))
 			continue;
 		tally->is_refused[(*section)->number] = true;
 		if (!tally->nr_refused++) {
@@ -126,7 +140,8 @@ static void count_refusal(struct match *match, const struct event *event, struct
 
 static struct tally take_tally(struct match *match)
 {
-	struct tally tally = { .is_refused = arena_array(&match->arena, bool, match->spec->sections.nr) };
+	struct tally tally = { .is_refused =
+				       arena_array(&match->arena, bool, match->spec->sections.nr) };
 
 	vec_for_each(section, &match->spec->sections) {
 		if (match->load[section->number])
@@ -158,7 +173,8 @@ static void report_mismatch(struct view *view, struct match *match, struct resul
 	fclose(out);
 	vec_free(&findings.list);
 	result_add(result, "%s", details);
-	result_set(result, OUTCOME_FAIL, "%s", *summary ? summary : "the calls do not meet the spec");
+	result_set(result, OUTCOME_FAIL, "%s",
+		   *summary ? summary : "the calls do not meet the spec");
 }
 
 static void report_refusal(struct view *view, const struct tally *tally, enum outcome outcome,
@@ -185,7 +201,8 @@ static char *describe_basis(const struct evidence *evidence, const struct match 
 	char *text;
 	FILE *out = text_stream(&text);
 
-	fprintf(out, "%zu of %zu section%s matched", tally->nr_matched, nr_sections, plural(nr_sections));
+	fprintf(out, "%zu of %zu section%s matched", tally->nr_matched, nr_sections,
+		plural(nr_sections));
 	if (tally->nr_refused)
 		fprintf(out, ", %zu refused", tally->nr_refused);
 	vec_for_each(root, &match->topology->roots) {
@@ -193,10 +210,12 @@ static char *describe_basis(const struct evidence *evidence, const struct match 
 			nr_refused -= (size_t)root->nr_calls * root->repeats;
 		vec_for_each(member, &root->members)
 			if (call_refused(event_call(member)) && match->covering[member->number])
-				nr_refused -= (size_t)member->nr_calls * member->repeats * root->repeats;
+				nr_refused -=
+					(size_t)member->nr_calls * member->repeats * root->repeats;
 	}
 	if (nr_probes || nr_refused)
-		fprintf(out, "; set aside %zu probe%s and %zu refused call%s", nr_probes, plural(nr_probes), nr_refused, plural(nr_refused));
+		fprintf(out, "; set aside %zu probe%s and %zu refused call%s", nr_probes,
+			plural(nr_probes), nr_refused, plural(nr_refused));
 	for (size_t i = 0; i < ARRAY_SIZE(relaxation_names); i++) {
 		if (match->rules.relaxations & 1U << i) {
 			fprintf(out, "%s%s", separator, relaxation_names[i]);
@@ -213,8 +232,10 @@ static void compare(struct spec *spec, bool expects_events, struct evidence *evi
 		    const struct judge_options *options, struct result *result)
 {
 	struct view *view = &evidence->view;
-	struct match match __cleanup(match_free) = { .rules.capture = view->capture, .spec = spec,
-						     .topology = topology_of(evidence, spec->config.drop_probes) };
+	struct match match __cleanup(
+		match_free) = { .rules.capture = view->capture,
+				.spec = spec,
+				.topology = topology_of(evidence, spec->config.drop_probes) };
 	char *basis __free = NULL;
 	struct tally tally;
 	int met;
@@ -237,7 +258,8 @@ static void compare(struct spec *spec, bool expects_events, struct evidence *evi
 	else if (met && expects_events && !spec->sections.nr)
 		result_set(result, OUTCOME_SKIP, "this machine has none of the spec's events");
 	else if (met && expects_events && !tally.nr_matched)
-		result_set(result, OUTCOME_FAIL, "no call matched any section, so nothing was checked");
+		result_set(result, OUTCOME_FAIL,
+			   "no call matched any section, so nothing was checked");
 	else if (met && options->strict && tally.nr_refused)
 		report_refusal(view, &tally, OUTCOME_FAIL, "under --strict: the optional ", result);
 	else if (met)
@@ -261,7 +283,8 @@ void judge(struct spec *spec, struct evidence *evidence, const struct judge_opti
 		return;
 	if (bind(spec, &evidence->view, options, result))
 		compare(spec, expects_events, evidence, options, result);
-	else if (result->outcome == OUTCOME_SKIP && !ended_well(&spec->config, &evidence->view, &ending) &&
+	else if (result->outcome == OUTCOME_SKIP &&
+		 !ended_well(&spec->config, &evidence->view, &ending) &&
 		 ending.outcome == OUTCOME_SKIP)
 		return;
 	if (result->outcome != OUTCOME_ERROR)

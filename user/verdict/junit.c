@@ -34,7 +34,8 @@ static void print_case(FILE *out, const struct test *test)
 		put_xml(out, result->reason);
 		fputs("\">", out);
 	} else {
-		fprintf(out, "    <system-out>%s", result->outcome == OUTCOME_XFAIL ? "XFAIL " : "");
+		fprintf(out, "    <system-out>%s",
+			result->outcome == OUTCOME_XFAIL ? "XFAIL " : "");
 		put_xml(out, result->reason);
 		fputc('\n', out);
 	}
@@ -47,8 +48,9 @@ void junit_print(FILE *out, const suite *tests)
 	size_t counts[NR_OUTCOMES];
 
 	suite_count(tests, counts);
-	fprintf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-		     "<testsuite name=\"perfattr\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
+	fprintf(out,
+		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+		"<testsuite name=\"perfattr\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
 		tests->nr, counts[OUTCOME_FAIL], counts[OUTCOME_ERROR], counts[OUTCOME_SKIP]);
 	vec_for_each(test, tests)
 		print_case(out, test);

@@ -27,7 +27,8 @@ static void print_details(const char *details)
 		const size_t len = strcspn(details, "\n");
 		char *line __free = text_escape(details, len);
 
-		printf("# %s%s%s\n", color(*line == ' ' ? COLOR_RESET : COLOR_BOLD), line, color(COLOR_RESET));
+		printf("# %s%s%s\n", color(*line == ' ' ? COLOR_RESET : COLOR_BOLD), line,
+		       color(COLOR_RESET));
 		details += len + !!details[len];
 	}
 }
@@ -45,12 +46,13 @@ void ktap_result(const suite *tests, const struct test *test)
 		[OUTCOME_ERROR] = { "not ok", "ERROR ", COLOR_RED },
 		[OUTCOME_XFAIL] = { "ok", "XFAIL ", COLOR_YELLOW },
 	};
-	char *name __free = ktap_escape(test->name), *reason __free = ktap_escape(test->result.reason);
+	char *name __free = ktap_escape(test->name),
+		   *reason __free = ktap_escape(test->result.reason);
 	const enum outcome outcome = test->result.outcome;
 
 	print_details(test->result.details ?: "");
-	printf("%s%s%s %td %s # %s%s\n", color(forms[outcome].color), forms[outcome].status, color(COLOR_RESET),
-	       test - tests->at + 1, name, forms[outcome].directive, reason);
+	printf("%s%s%s %td %s # %s%s\n", color(forms[outcome].color), forms[outcome].status,
+	       color(COLOR_RESET), test - tests->at + 1, name, forms[outcome].directive, reason);
 	fflush(stdout);
 }
 
@@ -60,5 +62,6 @@ void ktap_finish(const suite *tests)
 
 	suite_count(tests, counts);
 	printf("# Totals: pass:%zu fail:%zu xfail:%zu skip:%zu error:%zu\n", counts[OUTCOME_PASS],
-	       counts[OUTCOME_FAIL], counts[OUTCOME_XFAIL], counts[OUTCOME_SKIP], counts[OUTCOME_ERROR]);
+	       counts[OUTCOME_FAIL], counts[OUTCOME_XFAIL], counts[OUTCOME_SKIP],
+	       counts[OUTCOME_ERROR]);
 }

@@ -54,7 +54,9 @@ int result_send(const struct result *result, int fd)
 		{ result->details, envelope.details_len },
 	};
 
-	return pwritev(fd, parts, ARRAY_SIZE(parts), 0) < 0 ? fail("cannot hand over a result: %m") : 0;
+	return pwritev(fd, parts, ARRAY_SIZE(parts), 0) < 0 ?
+		       fail("cannot hand over a result: %m") :
+		       0;
 }
 
 static char *receive_text(int fd, size_t len, size_t offset)
@@ -77,7 +79,8 @@ int result_receive(struct result *result, int fd)
 		.is_foreign = envelope.is_foreign,
 		.duration_ns = envelope.duration_ns,
 		.reason = receive_text(fd, envelope.reason_len, sizeof(envelope)),
-		.details = receive_text(fd, envelope.details_len, sizeof(envelope) + envelope.reason_len),
+		.details = receive_text(fd, envelope.details_len,
+					sizeof(envelope) + envelope.reason_len),
 	};
 	return 0;
 }

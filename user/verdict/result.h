@@ -24,7 +24,8 @@ struct result {
 };
 
 /* The arguments may include the old reason. */
-void result_set(struct result *result, enum outcome outcome, const char *format, ...) __printf(3, 4);
+void result_set(struct result *result, enum outcome outcome, const char *format, ...)
+	__printf(3, 4);
 /* Appends whole lines to the details. */
 void result_add(struct result *result, const char *format, ...) __printf(2, 3);
 void result_free(struct result *result);

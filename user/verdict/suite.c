@@ -10,8 +10,8 @@ static int is_spec(const struct dirent *entry)
 {
 	const char *name = entry->d_name, *dot = strrchr(name, '.') ?: "";
 
-	return skip_prefix(name, "test-") && entry->d_type != DT_DIR && name[strlen(name) - 1] != '~' &&
-	       !streq(dot, ".orig") && !streq(dot, ".rej");
+	return skip_prefix(name, "test-") && entry->d_type != DT_DIR &&
+	       name[strlen(name) - 1] != '~' && !streq(dot, ".orig") && !streq(dot, ".rej");
 }
 
 static int add_folder(suite *tests, const char *folder)
@@ -23,10 +23,13 @@ static int add_folder(suite *tests, const char *folder)
 	if (nr < 0)
 		return fail("%s: %m", folder);
 	for (int i = 0; i < nr; i++) {
-		vec_push(tests, (struct test){ .path = xasprintf("%s%s%s", folder, has_slash ? "" : "/", entries[i]->d_name) });
+		vec_push(tests,
+			 (struct test){ .path = xasprintf("%s%s%s", folder, has_slash ? "" : "/",
+							  entries[i]->d_name) });
 		free(entries[i]);
 	}
-	return nr ? 0 : fail("%s: no specs here; in a folder, they are the files named test-*", folder);
+	return nr ? 0 :
+		    fail("%s: no specs here; in a folder, they are the files named test-*", folder);
 }
 
 int suite_collect(suite *tests, char *const *operands)

@@ -7,7 +7,8 @@
 
 struct test {
 	char *path;
-	const char *name; /* the file's, or the path if that is not enough to tell it from another */
+	const char
+		*name; /* the file's, or the path if that is not enough to tell it from another */
 	struct result result; /* its reason is NULL until it is there */
 };
 
