@@ -21,7 +21,7 @@
 #define PERFATTR_ABI_VERSION 1
 
 #define PERFATTR_RECORD_ALIGN 8
-#define PERFATTR_RECORD_MAX (128 * 1024)
+#define PERFATTR_RECORD_MAX (128UL * 1024)
 #define PERFATTR_COMM_LEN 16
 
 enum perfattr_kind {

@@ -45,20 +45,14 @@
  */
 #ifdef PERF_PMU_CAP_HETEROGENEOUS_CPUS
 #define PMU_CAP_SHARES_CONTEXT PERF_PMU_CAP_HETEROGENEOUS_CPUS
-#define DEFINE_PMU_FILTER(name, covers)                        \
-	static int name(struct perf_event *event)              \
-	{                                                      \
-		return covers(event->pmu, smp_processor_id()); \
-	}
 #define PMU_FILTER_MEMBER filter_match
+#define PMU_FILTER_SIGNATURE(name) int name(struct perf_event *event)
+#define PMU_FILTER_ANSWER(covers) covers(event->pmu, smp_processor_id())
 #else
 #define PMU_CAP_SHARES_CONTEXT 0
-#define DEFINE_PMU_FILTER(name, covers)            \
-	static bool name(struct pmu *pmu, int cpu) \
-	{                                          \
-		return !covers(pmu, cpu);          \
-	}
 #define PMU_FILTER_MEMBER filter
+#define PMU_FILTER_SIGNATURE(name) bool name(struct pmu *pmu, int cpu)
+#define PMU_FILTER_ANSWER(covers) (!covers(pmu, cpu))
 #endif
 
 #endif /* PERFATTR_COMPAT_H */

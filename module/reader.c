@@ -15,7 +15,7 @@
 #include "ring.h"
 #include "task.h"
 
-#define MIN_RING_KIB (2 * PERFATTR_RECORD_MAX / SZ_1K)
+#define MIN_RING_KIB ((u32)(2 * PERFATTR_RECORD_MAX / SZ_1K))
 #define MAX_RING_KIB (SZ_1G / SZ_1K)
 /* A tree's set of events has a slot for this many bytes of its ring. */
 #define RING_BYTES_PER_SLOT 64

@@ -55,7 +55,10 @@ static bool covers(const struct pmu *pmu, int cpu)
 	       cpumask_test_cpu(cpu, &to_simpmu(pmu)->cpus);
 }
 
-DEFINE_PMU_FILTER(simpmu_filter, covers)
+static PMU_FILTER_SIGNATURE(simpmu_filter)
+{
+	return PMU_FILTER_ANSWER(covers);
+}
 
 static bool __init nobody_takes(u32 type)
 {

@@ -129,7 +129,7 @@ def test_unreadable_attr_and_unknown_cause():
 
 def test_fields_agree_with_strace():
     chosen = random.Random(2)
-    plain = [name for name, (at, _) in FIELDS.items() if at < 1024 and name not in ('size', 'aux_action')]
+    plain = [name for name, (at, _) in FIELDS.items() if at < 1024 and name != 'size']
     script = []
     for _ in range(1000):
         fields = {name: chosen.getrandbits(chosen.choice([1, 8, 64])) for name in plain if chosen.random() < 0.7}
@@ -142,8 +142,8 @@ def test_fields_agree_with_strace():
     compared = set()
     for line, call in zip(lines, calls):
         for name, text in re.findall(r'(\w+)=([-\w<|]+)', re.sub(r' /\*.*?\*/', '', line)):
-            if name == '__reserved_1' or name not in call['attr']:
-                assert name.startswith('__reserved') or name in ('config1', 'config2') and call['attr']['type'] == BREAKPOINT, (name, line)
+            if name.startswith('__reserved') or name not in call['attr']:
+                assert name.startswith(('__reserved', 'aux_action')) or name in ('config1', 'config2') and call['attr']['type'] == BREAKPOINT, (name, line)
                 continue
             value = call['attr'][name]
             theirs = eval(re.sub(r'\bNULL\b', '0', text))

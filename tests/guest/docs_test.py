@@ -1,2 +1,42 @@
-from harness import main
+# SPDX-License-Identifier: GPL-2.0
+"""Runs the commands that the docs show after a $, in order. One that fails on purpose says how."""
+import os
+import re
+
+from guest import planted
+from harness import SPECS, TOP, has, main, perfattr, read, run, write
+
+
+def run_page(name):
+    """Returns what they print."""
+    commands = re.findall(r'^\$ (.*)$', read(f'{TOP}/{name}'), re.M)
+    output = ''
+    assert commands
+    os.symlink(SPECS, 'specs')
+    with planted('none'):
+        for command in commands:
+            status = re.search(r'# exits (\d)', command)
+            done = run('bash', '-c', command.replace('sudo ', ''), status=int(status[1]) if status else 0)
+            output += done.stdout + done.stderr
+    return output
+
+
+def test_readme():
+    has(run_page('README.md'), *re.findall(r'^ +((?:cause|fix): .*)', read(f'{TOP}/README.md'), re.M))
+
+
+def test_specs():
+    run_page('docs/specs.md')
+    perfattr('run', write('test-example', re.search(r'```ini\n(.*?)```', read(f'{TOP}/docs/specs.md'), re.S)[1]))
+
+
+def test_tracing():
+    run_page('docs/tracing.md')
+
+
+def test_drivers():
+    shown = [line for block in re.findall(r'```\n(\$.*?)```', read(f'{TOP}/docs/drivers.md'), re.S) for line in block.splitlines() if line[0] != '$']
+    has(run_page('docs/drivers.md'), *(line.strip() for line in shown))
+
+
 main()

@@ -1,12 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """replay, why and the conformance suite. Each guest is given the names of its tests."""
-import os
 import re
 import shutil
 
 from attrs import DUMMY, RAW, SOFTWARE, opening
 from guest import KERNEL, NOBODY, PARANOID, WORK, planted, pmu_type, record, setting
-from harness import SPECS, TOP, equal, has, lacks, main, perfattr, read, records, run, verdicts, write
+from harness import SPECS, TOP, equal, has, lacks, main, perfattr, records, run, verdicts, write
 
 CONFORMANCE = f'{SPECS}/conformance'
 WORKLOAD = [opening(), opening(config=3, group_fd='@0'), opening(type=RAW, config=0x104010d), opening(config=1, exclude_guest=1), 'spin 20']
@@ -89,18 +88,6 @@ def test_why_leaves_a_group_and_combines_changes():
     text = perfattr('why', record(opening(precise_ip=1, inherit_thread=1, sigtrap=0, use_clockid=1, clockid=99, comm=1)))
     equal(len(re.findall(' set ', text)), 3)
     has(perfattr('why', record(opening(type=999)), status=1), 'none of')
-
-
-def test_documented_loop():
-    """The commands of the page, in order; those marked with a status must give it."""
-    page = read(f'{TOP}/docs/drivers.md')
-    commands = re.findall(r'^\$ (?:sudo )?(.*)$', page, re.M)
-    assert len(commands) >= 8
-    os.symlink(SPECS, 'specs')
-    with planted('none'):
-        for command in commands:
-            status = re.search(r'# exits (\d)', command)
-            run('bash', '-c', command.replace('| sudo ', '| '), status=int(status[1]) if status else 0)
 
 
 def test_kernel_change_is_found():

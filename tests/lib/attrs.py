@@ -9,7 +9,7 @@ remove_on_exec sigtrap defer_callchain defer_output __reserved_1:24'''
 LAYOUT = f'''type:32 size:32 config:64 sample_period/sample_freq:64 sample_type:64 read_format:64 {FLAGS}
 wakeup_events/wakeup_watermark:32 bp_type:32 config1/bp_addr:64 config2/bp_len/probe_offset:64
 branch_sample_type:64 sample_regs_user:64 sample_stack_user:32 clockid:32 sample_regs_intr:64
-aux_watermark:32 sample_max_stack:16 __reserved_2:16 aux_sample_size:32 aux_action:32 sig_data:64
+aux_watermark:32 sample_max_stack:16 __reserved_2:16 aux_sample_size:32 aux_start_paused aux_pause aux_resume __reserved_3:29 sig_data:64
 config3:64 config4:64 simd:256 beyond:64'''
 
 FIELDS = {}

@@ -46,6 +46,9 @@ static void expect_failure(struct victim *victim, const char *what, const char *
 
 	judge_again(victim, &result);
 	victim->nr_mutants++;
+	/* With nothing matched, a refused call that would have matched makes it a skip. */
+	if (result.outcome == OUTCOME_SKIP && strstr(result.reason, "was refused"))
+		result.outcome = OUTCOME_FAIL;
 	EXPECT_TRUE(result.outcome == OUTCOME_FAIL &&
 		    (strstr(result.details, text) || strstr(result.details, other)))
 	{

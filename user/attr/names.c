@@ -185,7 +185,7 @@ static bool ends_prefix(const char *prefix, const char *text, size_t len)
 {
 	const size_t prefix_len = strlen(prefix);
 
-	if (len > prefix_len || strncasecmp(prefix + prefix_len - len, text, len))
+	if (len > prefix_len || strncasecmp(prefix + prefix_len - len, text, len) != 0)
 		return false;
 	return len == prefix_len || prefix[prefix_len - len - 1] == '_';
 }

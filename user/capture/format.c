@@ -78,7 +78,7 @@ int record_append_text(record_buffer *buffer, u16 kind, u64 time, const char *fi
 	struct perfattr_header *header;
 
 	if (size > PERFATTR_RECORD_MAX)
-		return fail("'%.40s...' is too long for a capture: the limit is %d bytes a record",
+		return fail("'%.40s...' is too long for a capture: the limit is %lu bytes a record",
 			    first, PERFATTR_RECORD_MAX);
 	header = record_append(buffer, kind, time, size);
 	memcpy(header + 1, first, first_size);

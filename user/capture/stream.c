@@ -5,7 +5,7 @@
 #include "capture/stream.h"
 #include "util/error.h"
 
-#define BUFFER_SIZE ((size_t)2 * PERFATTR_RECORD_MAX)
+#define BUFFER_SIZE (2 * PERFATTR_RECORD_MAX)
 
 void stream_open(struct stream *stream, int fd, u64 offset)
 {

@@ -14,7 +14,7 @@ static void check_one(struct test *test, struct evidence *evidence)
 	apply_strictness(&judging, &test->result);
 }
 
-static int check(int argc __maybe_unused, char **argv)
+static enum status check(int argc __maybe_unused, char **argv)
 {
 	struct capture capture __cleanup(capture_free) = {};
 	suite tests __cleanup(suite_free) = {};

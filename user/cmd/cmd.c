@@ -96,5 +96,5 @@ int cmd_dispatch(const struct cmd *cmd, int argc, char **argv)
 	argc -= optind;
 	if (argc < cmd->min_operands || (cmd->max_operands >= 0 && argc > cmd->max_operands))
 		return fail_now("usage: perfattr %s [OPTION...] %s", cmd->name, cmd->usage);
-	return cmd->run(argc, argv + optind);
+	return (int)cmd->run(argc, argv + optind);
 }

@@ -30,7 +30,7 @@ struct cmd {
 	int max_operands; /* -1 for any number */
 	bool takes_command; /* options end at the first operand */
 	/* Gets the operands alone, ended by NULL. Returns the exit status. */
-	int (*run)(int argc, char **argv);
+	enum status (*run)(int argc, char **argv);
 };
 
 /* Parses the options in @argv, whose first word is the subcommand's name, and runs it. */

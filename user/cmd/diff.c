@@ -2,7 +2,7 @@
 #include "cmd/options.h"
 #include "diff/diff.h"
 
-static int diff(int argc __maybe_unused, char **argv)
+static enum status diff(int argc __maybe_unused, char **argv)
 {
 	struct capture old __cleanup(capture_free) = {}, new __cleanup(capture_free) = {};
 	struct view old_view __cleanup(view_free) = view_of(&old),

@@ -52,7 +52,7 @@ static int print_by_config(struct catalog *catalog, const char *text)
 		       fail("%s has no event with the config %s", catalog->model_name, text);
 }
 
-static int event(int argc, char **argv)
+static enum status event(int argc, char **argv)
 {
 	struct machine machine __cleanup(machine_free) = {};
 	struct catalog catalog __cleanup(catalog_free) = { .machine = &machine };

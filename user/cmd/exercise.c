@@ -9,7 +9,7 @@ static const struct cmd_option options[] = {
 	{},
 };
 
-static int run_exercise(int argc __maybe_unused, char **argv)
+static enum status run_exercise(int argc __maybe_unused, char **argv)
 {
 	struct machine machine __cleanup(machine_free) = {};
 	const struct pmu *pmu;

@@ -2,7 +2,7 @@
 #include "cmd/options.h"
 #include "report/generate.h"
 
-static int gen(int argc __maybe_unused, char **argv)
+static enum status gen(int argc __maybe_unused, char **argv)
 {
 	struct capture capture __cleanup(capture_free) = {};
 	struct view view __cleanup(view_free) = view_of(&capture);

@@ -43,7 +43,7 @@ static int read_holders(struct collector *collector)
 	return (int)got;
 }
 
-static int holders(int argc __maybe_unused, char **argv __maybe_unused)
+static enum status holders(int argc __maybe_unused, char **argv __maybe_unused)
 {
 	struct collector collector = {};
 	struct view view __cleanup(view_free) = view_of(&collector.capture);

@@ -36,7 +36,7 @@ static int print_metric(struct catalog *catalog, const char *name)
 	return 0;
 }
 
-static int metric(int argc, char **argv)
+static enum status metric(int argc, char **argv)
 {
 	struct machine machine __cleanup(machine_free) = {};
 	struct catalog catalog __cleanup(catalog_free) = { .machine = &machine };

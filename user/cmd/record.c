@@ -10,7 +10,7 @@ static const struct cmd_option options[] = {
 	{},
 };
 
-static int record(int argc __maybe_unused, char **argv)
+static enum status record(int argc __maybe_unused, char **argv)
 {
 	struct capture_writer writer;
 	struct session session = { .sink = capture_writer_sink, .context = &writer };

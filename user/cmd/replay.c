@@ -61,7 +61,7 @@ static enum status replay_and_review(struct view *view)
 	return status;
 }
 
-static int replay(int argc __maybe_unused, char **argv)
+static enum status replay(int argc __maybe_unused, char **argv)
 {
 	struct capture capture __cleanup(capture_free) = {};
 	struct view view __cleanup(view_free) = view_of(&capture);

@@ -98,7 +98,7 @@ static int save_reports(struct run *run)
 	       (save_expect_path ? save(save_expect_path, run->results_text) : 0);
 }
 
-static int run_specs(int argc __maybe_unused, char **argv)
+static enum status run_specs(int argc __maybe_unused, char **argv)
 {
 	struct run run __cleanup(run_free) = {};
 	struct run_options chosen;

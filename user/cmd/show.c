@@ -62,7 +62,7 @@ static int show_text(const char *path, const struct filter *filter)
 	return error ? fail("%s", why) : capture_check_whole(&capture);
 }
 
-static int show(int argc __maybe_unused, char **argv)
+static enum status show(int argc __maybe_unused, char **argv)
 {
 	struct filter filter;
 

@@ -26,7 +26,7 @@ static int start_output(void *context, const void *records, size_t len)
 	return tracer_sink(tracer, records, len);
 }
 
-static int trace(int argc, char **argv)
+static enum status trace(int argc, char **argv)
 {
 	static char buffer[OUTPUT_BUFFER_SIZE];
 	const int fd = output ? open(output, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) :

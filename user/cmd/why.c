@@ -3,7 +3,7 @@
 #include "cmd/options.h"
 #include "driver/why.h"
 
-static int why(int argc __maybe_unused, char **argv)
+static enum status why(int argc __maybe_unused, char **argv)
 {
 	struct capture capture __cleanup(capture_free) = {};
 	struct view view __cleanup(view_free) = view_of(&capture);

@@ -76,7 +76,7 @@ static bool other_pmus_cpu(const struct refusal *refusal)
 	struct cpulist cpus;
 
 	fix_cpu(refusal);
-	return refusal->call->raw.cpu >= 0 && cpulist_parse(&cpus, list) &&
+	return list && refusal->call->raw.cpu >= 0 && cpulist_parse(&cpus, list) &&
 	       !cpulist_has(&cpus, refusal->call->raw.cpu) &&
 	       because(refusal, "the PMU %s covers the CPUs %s, and not %d", refusal->pmu->name,
 		       list, refusal->call->raw.cpu);
@@ -99,6 +99,7 @@ static bool cgroup_without_controller(const struct refusal *refusal)
 
 static bool unmapped_event(const struct refusal *refusal)
 {
+	refusal->cause->advice = "pick one of the PMU's own events; 'perf list' shows them";
 	return type_is_generic_hardware(sent(refusal, FIELD_type)) && refusal->pmu &&
 	       because(refusal, "the PMU %s has no event for this generic name",
 		       refusal->pmu->name);

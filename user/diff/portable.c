@@ -57,7 +57,7 @@ static u64 hash_rewrites(struct sighting sighting, u64 hash)
 	const struct call *call = sighting.call;
 	struct attr held;
 
-	if (call->attr == call->kernel_attr)
+	if (!call->attr || call->attr == call->kernel_attr)
 		return hash;
 	strip(sighting.view->capture, call->kernel_attr, &held);
 	for (size_t word = 0; word < ATTR_WORDS; word++) {

@@ -221,6 +221,7 @@ static enum status inquire(FILE *out, struct view *view, struct stage *stage,
 
 	describe_event(out, view, event);
 	fputc('\n', out);
+	put_wrapped(out, "    ", view_fields(view, call));
 	stage_group(stage, call, true);
 	obstacle = obstacle	      ?:
 			   call->attr ? stage_open(stage, &inquiry.request) :

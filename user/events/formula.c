@@ -83,7 +83,7 @@ static void advance(struct parser *parser)
 
 static bool takes(struct parser *parser, const char *text)
 {
-	if (skip_prefix(parser->start, text) != parser->end)
+	if (!skip_prefix(parser->start, text) || parser->start + strlen(text) != parser->end)
 		return false;
 	advance(parser);
 	return true;

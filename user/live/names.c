@@ -51,7 +51,7 @@ static const char *next_subfolder(DIR *folder)
 {
 	const struct dirent *entry;
 
-	while (folder && (entry = readdir(folder)))
+	while ((entry = readdir(folder)))
 		if (entry->d_type == DT_DIR && entry->d_name[0] != '.')
 			return entry->d_name;
 	return NULL;
@@ -77,7 +77,7 @@ static const char *search_system(struct namer *namer, DIR *events, const char *s
 	DIR *folder __cleanup(closedir_at) = open_folder(dirfd(events), system);
 	const char *event;
 
-	while ((event = next_subfolder(folder))) {
+	while (folder && (event = next_subfolder(folder))) {
 		char *name __free = xasprintf("%s:%s", system, event), *kept;
 		const u64 hash = hash_bytes(name, strlen(name), 0);
 		u64 id;
@@ -100,7 +100,7 @@ static char *tracepoint_name(struct namer *namer, u64 id)
 	const int tracefs __close = name ? -1 : mount_open("tracefs");
 	DIR *events __cleanup(closedir_at) = tracefs < 0 ? NULL : open_folder(tracefs, "events");
 
-	while (!name && (system = next_subfolder(events)))
+	while (!name && events && (system = next_subfolder(events)))
 		name = search_system(namer, events, system, id);
 	return name ? xstrdup(name) : NULL;
 }

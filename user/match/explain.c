@@ -190,8 +190,8 @@ static void open_sections(struct explainer *explainer)
 	}
 }
 
-static enum nearness nearness(const struct open_section *open, const struct open_event *candidate,
-			      unsigned int nr_differences)
+static enum nearness nearness(const struct match *match, const struct open_section *open,
+			      const struct open_event *candidate, unsigned int nr_differences)
 {
 	const struct section *section = open->section;
 	const struct event *event = candidate->event;
@@ -205,6 +205,8 @@ static enum nearness nearness(const struct open_section *open, const struct open
 		return event - open->root->members.at == section - section->leader - 1 ?
 			       NEAR_SAME_POSITION :
 			       NEAR_SAME_GROUP;
+	if (!match_needs_section(match, event))
+		return NEAR_OTHER;
 	return !section->leader == !event->leader ? NEAR_SAME_ROLE : NEAR_SPARE;
 }
 
@@ -217,7 +219,7 @@ static u64 distance(struct match *match, const struct open_section *open,
 	const struct section *owner = match->covering[candidate->event->number];
 	const bool is_needed = owner && match->load[owner->number] <= MAX(owner->min_events, 1);
 
-	return (u64)nearness(open, candidate, nr_differences) << 32 | nr_differences << 2 |
+	return (u64)nearness(match, open, candidate, nr_differences) << 32 | nr_differences << 2 |
 	       is_needed << 1 | call_refused(event_call(candidate->event));
 }
 

@@ -130,7 +130,7 @@ static void print_record(struct tracer *tracer, const struct perfattr_header *re
 {
 	const struct perfattr_lost *lost = (const void *)record;
 
-	if (record->kind == PERFATTR_CALL) {
+	if (call && record->kind != PERFATTR_RELEASE && record->kind != PERFATTR_OPERATION) {
 		print_call(tracer, call);
 	} else if (call) {
 		print_lifetime(tracer, record, call);

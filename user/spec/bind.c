@@ -18,15 +18,15 @@ struct binder {
 	VEC(size_t) from_metrics; /* new sections that another metric may need too */
 };
 
-/* A constraint of one choice, which says that it comes from @source. */
+/* Adds a constraint of one choice, and returns that to be filled in. */
 static struct choice *constrain(struct binder *binder, struct section *section, const char *key,
-				const char *text, const struct constraint *source)
+				const char *text, struct origin origin)
 {
 	struct constraint *constraint = arena_alloc(binder->arena, sizeof(*constraint));
 	struct choice *choice = arena_alloc(binder->arena, sizeof(*choice));
 
 	*constraint = (struct constraint){ .text = arena_strdup(binder->arena, text),
-					   .origin = source->origin,
+					   .origin = origin,
 					   .nr_choices = 1,
 					   .choices = choice };
 	if (!constraint_identify(constraint, key))
@@ -78,10 +78,10 @@ static int settle_period(struct binder *binder, struct section *section)
 				       "%s has no one period of its own for 'auto' to mean",
 				       event->text);
 	text = xasprintf("%" PRIu64, own);
-	choice = constrain(binder, section, "sample_period", text, period);
+	choice = constrain(binder, section, "sample_period", text, period->origin);
 	choice->low = own;
 	choice->high = own;
-	constrain(binder, section, "freq", "0", period);
+	constrain(binder, section, "freq", "0", period->origin);
 	freq = section_find(section, "sample_freq");
 	if (freq)
 		unconstrain(binder, section, freq);
@@ -209,7 +209,8 @@ static int add_for_pmu(struct binder *binder, const struct section *model, size_
 	vec_free(&own);
 
 	if (pmu) {
-		constrain(binder, copy, "pmu", pmu->name, named ?: event)->text = pmu->name;
+		constrain(binder, copy, "pmu", pmu->name, named ? named->origin : model->origin)
+			->text = pmu->name;
 		if (!pmu->is_core || machine_nr_core_pmus(binder->machine) > 1)
 			copy->variant = on_pmu(binder, model->variant, pmu);
 	} else if (says_pmu(model, "each-core")) {
@@ -250,7 +251,7 @@ static int add_need(struct binder *binder, const struct section *model, size_t l
 	if (says_pmu(model, "each-core"))
 		unconstrain(binder, copy, section_find(model, "pmu"));
 	if (encoding_is_topdown(binder->machine, &need->encoding, &slots))
-		constrain(binder, copy, "leader", "slots", metric)->encoding =
+		constrain(binder, copy, "leader", "slots", metric->origin)->encoding =
 			arena_copy(binder->arena, &slots, sizeof(slots));
 	vec_push(&binder->from_metrics, binder->sections.nr - 1);
 	return need->kind == NEED_TOOL ? 0 : settle_period(binder, copy);
@@ -319,7 +320,7 @@ static enum lookup add_each_event(struct binder *binder, const struct section *m
 		const size_t len = first_event_len(rest);
 
 		one.variant = text_trim(arena_copy(binder->arena, rest, len));
-		constrain(binder, &one, "event", one.variant, list)->text = one.variant;
+		constrain(binder, &one, "event", one.variant, list->origin)->text = one.variant;
 		result = add_section(binder, &one, leader, leaders_pmu);
 		rest += len;
 	}
@@ -375,7 +376,8 @@ static enum lookup name_tested_pmu(struct binder *binder, struct section *sectio
 		set_error("there is no core PMU to test; name another with --pmu");
 		return LOOKUP_NO_PMU;
 	}
-	constrain(binder, section, "pmu", tested, section_find(section, "pmu"))->text = tested;
+	constrain(binder, section, "pmu", tested, section_find(section, "pmu")->origin)->text =
+		tested;
 	return LOOKUP_FOUND;
 }
 
