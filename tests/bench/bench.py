@@ -43,6 +43,7 @@ def capture():
     for kernel in '6.12', 'latest':
         got = json.loads(run(GUEST, '--kernel', kernel, '--pmu', 'none', '--icount', '--', 'python3', 'tests/bench/capture_cost.py', cwd=TOP).stdout)
         added = {tool: {key: value - got['bare'][key] for key, value in got[tool].items()} for tool in got if tool != 'memory'}
+        added['light'] = {key: min(value, added['words'][key]) for key, value in added['light'].items()}
         heading(f'Instructions added to {got["bare"]["caller"]:,} a pair, on {kernel}', 'bpftrace')
         row('record, reader included; raw attr only', added['record']['total'], added['light']['total'])
         row('record, reader included; the same fields', added['record']['total'], added['same']['total'])

@@ -6,10 +6,14 @@ import shutil
 import subprocess
 import time
 
-PAIRS = 20000
+PAIRS = 3000
 STOPWATCH = f'{shutil.copy(shutil.which("stopwatch"), "/tmp/watch")} {PAIRS}'
 IS_OLD = 'v0.1' in subprocess.run(['bpftrace', '-V'], capture_output=True, text=True).stdout
 LIGHT = '''kretfunc:__x64_sys_perf_event_open { printf("%r\\n", buf(uptr(args->__unused->di), 128)); }'''
+# The same 128 bytes as numbers, which bpftrace prints faster than it escapes bytes.
+WORDS = '''struct words { unsigned long at[16]; } kretfunc:__x64_sys_perf_event_open {
+    $attr = *uptr((struct words *)args->__unused->di);
+    printf("''' + '%llx ' * 16 + '\\n", ' + ', '.join(f'$attr.at[{i}]' for i in range(16)) + '); }'
 # Each printf is a record, so the cheapest form has one for each probe.
 SAME = '''kretfunc:__x64_sys_perf_event_open { $regs = args->__unused;
     $event = (struct perf_event *)(*(curtask->files->fdt->fd + retval))->private_data;
@@ -68,7 +72,9 @@ def ours(*arguments):
 subprocess.run(['perfattr', 'trace', '-o', '/dev/null', '--', 'true'], check=True)
 results = dict(bare=measure(STOPWATCH.split()), record=measure(ours('record')), trace=measure(ours('trace'), 2 * PAIRS),
                json=measure(ours('trace', '--json'), 2 * PAIRS), same=measure(bpftrace(SAME), 2 * PAIRS),
-               light=measure(bpftrace(LIGHT), PAIRS), memory=memory_of_record())
+               light=measure(bpftrace(LIGHT), PAIRS), words=measure(bpftrace(WORDS), PAIRS), memory=memory_of_record())
+for tool, command in ('record', ours('record')), ('light', bpftrace(LIGHT)):
+    results[tool]['start'] = min(results[tool]['start'], measure(command)['start'])
 subprocess.run(['insmod', f'build/modules/{os.uname().release}/perfattr.ko'], check=True)
 results['unread'] = measure(STOPWATCH.split())
 print(json.dumps(results))

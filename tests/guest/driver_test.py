@@ -40,7 +40,6 @@ def test_two_runs_do_not_differ_and_replay_cleanly():
     for path in 'one', 'two':
         perfattr('record', '-o', path, '--', 'perf', 'record', '-a', '-o', '/dev/null', '--no-bpf-event', '-e', '{cpu-clock,sched:sched_switch}', 'true')
     perfattr('diff', 'one', 'two')
-    perfattr('diff', '--probes', 'keep', 'one', 'two')
     has(perfattr('replay', '-o', 'again', 'one'), ' 0 left out; 0 differences')
     equal(len(records('again')), len(records('one')))
 

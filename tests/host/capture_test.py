@@ -77,7 +77,7 @@ def test_show_names_what_numbers_hide():
 
 
 def test_filters():
-    capture = Capture({'cgroup/1': '/x/y'}).also(caller=1, comm=b'one').also(caller=2, errno=errno.EINVAL, **DUMMY).save()
+    capture = Capture({'cgroup/1': '/x/y'}).also(caller=1, caller_name=b'one').also(caller=2, errno=errno.EINVAL, **DUMMY).save()
     for options, pids in (('--pid=1', [1]), ('--comm=prog', [2]), ('--refused', [2]), ('--pmu=cpu', [1]),
                           ('--cgroup=/x', [1, 2]), ('--cgroup=/x/y2', [])):
         equal([call['caller']['pid'] for call in records(capture, 'call', options)], pids)
@@ -86,7 +86,7 @@ def test_filters():
 
 def test_foreign_text_stays_text():
     words = [b'printf', b'%s|', NASTY, b"it's $(touch owned) `x`", b'', b'a\n']
-    capture = Capture({'pmu/uprobe/type': 8}, words).also(type=8, config1=1, name=NASTY + b' | *', comm=NASTY).save()
+    capture = Capture({'pmu/uprobe/type': 8}, words).also(type=8, config1=1, name=NASTY + b' | *', caller_name=NASTY).save()
     lacks(perfattr('show', capture), '\033', '\udcff')
     equal(records(capture)[0]['caller']['comm'], '\\x1b[2J"\\\\x0a\\xff#]')
     spec = perfattr('gen', capture)

@@ -35,14 +35,14 @@ class Capture:
         self.bytes += struct.pack('<IHHQ', 16 + len(body), kind, flags, self.time) + body
         return self
 
-    def call(self, cpu=-1, pid=7, leader=None, errno=0, flags=0, pmu=None, comm=b'prog', caller=5, marks=0,
+    def call(self, cpu=-1, pid=7, leader=None, errno=0, flags=0, pmu=None, caller_name=b'prog', caller=5, marks=0,
              name=b'', cgroup=0, group_fd=None, **fields):
         """Returns the event's id."""
         attr = encode(**fields)
         self.ids += 1
         kind = fields.get('type', 0)
         self.add(CALL, struct.pack(
-            '<6IQ16s4i5Q6IH6B', caller, caller, caller, caller, 0, 0, 1, comm,
+            '<6IQ16s4i5Q6IH6B', caller, caller, caller, caller, 0, 0, 1, caller_name,
             pid, cpu, group_fd or (3 if leader else -1), -errno or 3, flags, 0 if errno else self.ids, leader or 0, 0,
             cgroup or max(pid, 0), 0, 0xffffffff if errno else pmu or (4 if kind in (0, 3) else kind), 1024, 0, 0,
             len(attr), len(name), 0, 5 if cgroup else 4 if pid == -1 else 2, 3, 0, 0, 0) + attr + name, marks)

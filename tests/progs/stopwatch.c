@@ -14,7 +14,7 @@
 #define MAX_PAIRS 100000
 #define OTHER_CALLS 101
 /* Fixed work, long enough for any reader to catch up, so that the total has all of its share. */
-#define TAIL_ROUNDS 60000000
+#define TAIL_ROUNDS 120000000
 
 static int64_t samples[MAX_PAIRS];
 

@@ -84,5 +84,5 @@ bool field_is_alias(enum field_id id)
 
 bool field_is_reserved(enum field_id id)
 {
-	return skip_prefix(fields[id].name, "__reserved");
+	return *fields[id].name == '_';
 }

@@ -6,7 +6,7 @@
 #include "events/catalog.h"
 #include "topology/topology.h"
 
-#define TEXT_CACHE_SIZE 256
+#define TEXT_CACHE_SIZE 4096
 
 /* The same few attrs come again and again, so what is said of them is kept. */
 struct attr_texts {

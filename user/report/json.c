@@ -9,6 +9,8 @@
 #include "util/clock.h"
 #include "util/text.h"
 
+/* A field's name, its value and the punctuation. */
+#define MEMBER_MAX 64
 #define STYLE (JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE)
 
 /* Keys are all constants. A key keeps its place when its value is replaced. */
@@ -73,45 +75,62 @@ static json_object *child(json_object *object, const char *key)
 	return json_object_object_get(object, key);
 }
 
+/* Many readers of JSON lose the low bits of a large number. */
+static bool is_hex(enum field_id id)
+{
+	return fields[id].width == 64 && fields[id].format != FORMAT_DECIMAL && id != FIELD_flags;
+}
+
 static void put_field(json_object *object, enum field_id id, u64 value)
 {
 	if (fields[id].format == FORMAT_SIGNED)
 		put_int(object, fields[id].name, (s32)value);
-	else if (fields[id].width == 64 && fields[id].format != FORMAT_DECIMAL && id != FIELD_flags)
+	else if (is_hex(id))
 		put_hex(object, fields[id].name, value);
 	else
 		put_unsigned(object, fields[id].name, value);
 }
 
-static const char *attr_text(struct json_writer *writer, struct view *view, const struct attr *attr)
+/* Identifiers and numbers alone, and most of each line: json-c takes ten times as long over them. */
+static char *format_attr(const struct attr *attr)
+{
+	char *tail __free = attr->tail_len ? value_of_tail(attr) : NULL;
+	char text[NR_ATTR_FIELDS * MEMBER_MAX], *end = text;
+
+	for_each_field(id) {
+		const u64 value = attr_get(attr, id);
+
+		if (!attr_has(attr, id) || (!value && field_is_reserved(id)))
+			continue;
+		end = stpcpy(stpcpy(end, ",\""), fields[id].name);
+		if (!value)
+			end = is_hex(id) ? stpcpy(end, "\":\"0x0\"") : stpcpy(end, "\":0");
+		else if (fields[id].format == FORMAT_SIGNED)
+			end += sprintf(end, "\":%d", (s32)value);
+		else
+			end += sprintf(end, is_hex(id) ? "\":\"%#" PRIx64 "\"" : "\":%" PRIu64,
+				       value);
+	}
+	*text = '{';
+	if (tail)
+		return xasprintf("%s,\"tail\":\"%s\"}", text, tail);
+	return xstrndup(text, stpcpy(end, "}") - text);
+}
+
+static const char *attr_text(struct view *view, const struct attr *attr)
 {
 	struct attr_texts *texts = view_texts(view, attr);
-	char *tail __free = NULL;
 
-	if (texts->json)
-		return texts->json;
-	writer->attr = writer->attr ?: json_object_new_object();
-	for_each_field(id) {
-		if (attr_has(attr, id) && (!field_is_reserved(id) || attr_get(attr, id)))
-			put_field(writer->attr, id, attr_get(attr, id));
-		else
-			json_object_object_del(writer->attr, fields[id].name);
-	}
-	json_object_object_del(writer->attr, "tail");
-	if (attr->tail_len) {
-		tail = value_of_tail(attr);
-		put_text(writer->attr, "tail", tail);
-	}
-	texts->json = xstrdup(json_object_to_json_string_ext(writer->attr, STYLE));
+	if (!texts->json)
+		texts->json = format_attr(attr);
 	return texts->json;
 }
 
-static void put_attr(struct json_writer *writer, json_object *line, struct view *view,
-		     const struct attr *attr)
+static void put_attr(json_object *line, struct view *view, const struct attr *attr)
 {
 	if (attr)
 		json_object_set_serializer(child(line, "attr"), json_object_userdata_to_json_string,
-					   (void *)attr_text(writer, view, attr), NULL);
+					   (void *)attr_text(view, attr), NULL);
 	else
 		put(line, "attr", NULL);
 }
@@ -184,15 +203,14 @@ static void put_doubts(json_object *line, const struct call *call)
 	put(line, "doubts", list);
 }
 
-static void fill_call(struct json_writer *writer, json_object *line, struct view *view,
-		      const struct call *call)
+static void fill_call(json_object *line, struct view *view, const struct call *call)
 {
 	const struct perfattr_call *raw = &call->raw;
 	struct cause cause;
 
 	put_caller(child(line, "caller"), view, call);
 	put_text(line, "name", view_name(view, call));
-	put_attr(writer, line, view, call->attr);
+	put_attr(line, view, call->attr);
 	put_int(line, "pid", raw->pid);
 	put_int(line, "cpu", raw->cpu);
 	put_int(line, "group_fd", raw->group_fd);
@@ -286,8 +304,7 @@ void json_print_record(struct json_writer *writer, FILE *out, struct view *view,
 
 	if (record->kind == PERFATTR_CALL || record->kind == PERFATTR_HOLDER) {
 		line = &writer->call;
-		fill_call(writer,
-			  begin(line, record->kind == PERFATTR_CALL ? "call" : "holder",
+		fill_call(begin(line, record->kind == PERFATTR_CALL ? "call" : "holder",
 				record->time),
 			  view, call);
 	} else if (record->kind == PERFATTR_RELEASE && call) {
@@ -318,7 +335,6 @@ void json_print_error(FILE *out, const char *message)
 void json_writer_free(struct json_writer *writer)
 {
 	json_object_put(writer->call);
-	json_object_put(writer->attr);
 	json_object_put(writer->release);
 	json_object_put(writer->operation);
 }

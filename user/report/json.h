@@ -8,7 +8,6 @@
 /* The objects are filled in again for each line, which costs far less than making them. */
 struct json_writer {
 	struct json_object *call;
-	struct json_object *attr;
 	struct json_object *release;
 	struct json_object *operation;
 };
