@@ -150,7 +150,8 @@ def test_specs_as_people_save_them():
     clean = '[config]\nret = 0|1\n[event]\ntype = 0|1\nconfig = 2\n'
     expected = check(Capture().also(**CLOCK), clean, 1)
     for variant in (clean.replace('\n', '\r\n'), '\ufeff' + clean, clean.replace('config =', 'CONFIG='), clean[:-1],
-                    clean.replace('0|1', '0 | 1'), clean.replace('= 2', '= 2  # faults'), clean.replace('\n', ' \t\n')):
+                    clean.replace('0|1', '0 | 1'), clean.replace(' = ', '\xa0=\xa0'), clean.replace('= 2', '= "2"'),
+                    clean.replace('= 2', '= 2  # faults'), clean.replace('\n', ' \t\n')):
         equal(check(Capture().also(**CLOCK), variant, 1), expected)
     check(Capture().also(**CLOCK), '[event]\ntype = 0 |\n\t' + '0|' * 200 + '1', 0)
     for text, line in ('[event]\ntype = 1\ntype = 1', 3), ('[event]\n[event]', 2), ('type = 1', 1), ('[event]\na\n', 2):

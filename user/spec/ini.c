@@ -12,6 +12,7 @@
 #include "util/map.h"
 #include "util/text.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define NO_KEY SIZE_MAX
 
 struct reader {
@@ -34,6 +35,28 @@ static char *cut_comment(char *text)
 			break;
 		}
 	return text_trim(text);
+}
+
+/* Text that was pasted from a web page has them. In a shell's quotes, one may be meant. */
+static void blank_no_break_spaces(char *line)
+{
+	for (char quote = '\0'; *line; line++) {
+		if (quote ? *line == quote : *line == '"' || *line == '\'')
+			quote = (char)(quote ? '\0' : *line);
+		else if (!quote && skip_prefix(line, NO_BREAK_SPACE))
+			memset(line, ' ', strlen(NO_BREAK_SPACE));
+	}
+}
+
+/* Other dialects of INI put a whole value in quotes. */
+static char *unwrap(char *value)
+{
+	char *end = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
+
+	if (!end || end[1])
+		return value;
+	*end = '\0';
+	return text_trim(value + 1);
 }
 
 static bool names_equal(const void *item, const void *key)
@@ -85,6 +108,7 @@ static char *next_line(char *buffer, int size, void *context)
 	reader->rest = skip_prefix(end, "\r\n") ? end + 2 : end + !!*end;
 	*end = '\0';
 	reader->origin.line++;
+	blank_no_break_spaces(line);
 	reader->indent = strspn(line, " \t");
 	reader->line = text_trim(line);
 
@@ -155,7 +179,7 @@ static int add_key(struct reader *reader, const char *name)
 	vec_push(&section->keys, (struct ini_key){ .name = folded,
 						   .verbatim = xstrdup(value),
 						   .origin = reader->origin });
-	vec_last(&section->keys)->value = xstrdup(cut_comment(value));
+	vec_last(&section->keys)->value = xstrdup(unwrap(cut_comment(value)));
 	reader->key_indent = reader->indent;
 	return 0;
 }
