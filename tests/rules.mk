@@ -5,6 +5,7 @@
 KSRC ?= $(eval KSRC := $(shell tests/vm/source))$(KSRC)
 TEST_CFLAGS = $(USER_CFLAGS) -isystem $(KSRC)/tools/testing/selftests -Wno-missing-prototypes
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+BLACK := black --quiet --line-length 100 --skip-string-normalization --skip-magic-trailing-comma
 JOBS := -j$(shell nproc)
 
 KERNEL_TESTS := $(patsubst tests/kernel/%.c,$(O)/%,$(wildcard tests/kernel/*.c))
@@ -74,11 +75,13 @@ export:
 
 format:
 	clang-format -i $(C_FILES) $(MODULE_FILES)
+	$(BLACK) tests
 
 lint:
 	tests/vm/packages build guest lint
 	clang-format --dry-run -Werror $(C_FILES) $(MODULE_FILES)
 	shellcheck -x $(SCRIPTS)
+	$(BLACK) --check --diff tests
 	pyflakes3 tests
 	$(MAKE) -s $(JOBS) O=build/lint CFLAGS='-O2 -Werror' guest-programs host-programs \
 		build/lint/synthesise build/lint/stopwatch

@@ -22,6 +22,7 @@ static const char *const bug_names[] = {
 	[PLANTED_NEEDS_EXCLUDE_GUEST] = "needs-exclude-guest",
 	[PLANTED_REFUSES_CYCLES] = "refuses-cycles",
 	[PLANTED_CLAIMS_FOREIGN] = "claims-foreign",
+	[PLANTED_BUSY] = "busy",
 	[PLANTED_ADD_FAILS] = "add-fails",
 	[PLANTED_NEVER_COUNTS] = "never-counts",
 };

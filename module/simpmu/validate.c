@@ -112,6 +112,9 @@ int simpmu_event_init(struct perf_event *event)
 	if (is_core && event->cpu >= 0 && !cpumask_test_cpu(event->cpu, &simpmu->cpus))
 		return -ENOENT;
 
+	if (has_bug(PLANTED_BUSY))
+		return -EBUSY;
+
 	event->hw.config = raw;
 	if (is_core)
 		event->hw.config |= (event->attr.exclude_user ? 0 : SELECT_USER) |

@@ -11,9 +11,15 @@ STOPWATCH = f'{shutil.copy(shutil.which("stopwatch"), "/tmp/watch")} {PAIRS}'
 IS_OLD = 'v0.1' in subprocess.run(['bpftrace', '-V'], capture_output=True, text=True).stdout
 LIGHT = '''kretfunc:__x64_sys_perf_event_open { printf("%r\\n", buf(uptr(args->__unused->di), 128)); }'''
 # The same 128 bytes as numbers, which bpftrace prints faster than it escapes bytes.
-WORDS = '''struct words { unsigned long at[16]; } kretfunc:__x64_sys_perf_event_open {
+WORDS = (
+    '''struct words { unsigned long at[16]; } kretfunc:__x64_sys_perf_event_open {
     $attr = *uptr((struct words *)args->__unused->di);
-    printf("''' + '%llx ' * 16 + '\\n", ' + ', '.join(f'$attr.at[{i}]' for i in range(16)) + '); }'
+    printf("'''
+    + '%llx ' * 16
+    + '\\n", '
+    + ', '.join(f'$attr.at[{i}]' for i in range(16))
+    + '); }'
+)
 # Each printf is a record, so the cheapest form has one for each probe.
 SAME = '''kretfunc:__x64_sys_perf_event_open { $regs = args->__unused;
     $event = (struct perf_event *)(*(curtask->files->fdt->fd + retval))->private_data;
@@ -27,12 +33,20 @@ SAME = '''kretfunc:__x64_sys_perf_event_open { $regs = args->__unused;
 
 def bpftrace(script):
     if not IS_OLD:
-        script = script.replace('kretfunc', 'fexit').replace('kfunc', 'fentry').replace('args->', 'args.')
+        script = (
+            script.replace('kretfunc', 'fexit')
+            .replace('kfunc', 'fentry')
+            .replace('args->', 'args.')
+        )
     return ['bpftrace', '-q', '-B', 'full', '-o', '/tmp/out', '-e', script, '-c', STOPWATCH]
 
 
 def measure(command, lines=0):
-    environment = dict(os.environ, BPFTRACE_PERF_RB_PAGES='1024', **{'BPFTRACE_STRLEN' if IS_OLD else 'BPFTRACE_MAX_STRLEN': '136'})
+    environment = dict(
+        os.environ,
+        BPFTRACE_PERF_RB_PAGES='1024',
+        **{'BPFTRACE_STRLEN' if IS_OLD else 'BPFTRACE_MAX_STRLEN': '136'},
+    )
     launched = time.monotonic_ns()
     subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)
     with open('/tmp/stopwatch') as file:
@@ -45,7 +59,9 @@ def measure(command, lines=0):
 
 def kernel_memory():
     with open('/proc/meminfo') as file:
-        return sum(int(line.split()[1]) for line in file if line.startswith(('SUnreclaim', 'VmallocUsed')))
+        return sum(
+            int(line.split()[1]) for line in file if line.startswith(('SUnreclaim', 'VmallocUsed'))
+        )
 
 
 def memory_of_record():
@@ -70,9 +86,16 @@ def ours(*arguments):
 
 # Once each beforehand, so that no tool is timed while its files come from the host.
 subprocess.run(['perfattr', 'trace', '-o', '/dev/null', '--', 'true'], check=True)
-results = dict(bare=measure(STOPWATCH.split()), record=measure(ours('record')), trace=measure(ours('trace'), 2 * PAIRS),
-               json=measure(ours('trace', '--json'), 2 * PAIRS), same=measure(bpftrace(SAME), 2 * PAIRS),
-               light=measure(bpftrace(LIGHT), PAIRS), words=measure(bpftrace(WORDS), PAIRS), memory=memory_of_record())
+results = dict(
+    bare=measure(STOPWATCH.split()),
+    record=measure(ours('record')),
+    trace=measure(ours('trace'), 2 * PAIRS),
+    json=measure(ours('trace', '--json'), 2 * PAIRS),
+    same=measure(bpftrace(SAME), 2 * PAIRS),
+    light=measure(bpftrace(LIGHT), PAIRS),
+    words=measure(bpftrace(WORDS), PAIRS),
+    memory=memory_of_record(),
+)
 # The best of several, because the guest's clock jumps ahead whenever it waits for the host's files.
 for tool, command in [('record', ours('record'))] * 4 + [('light', bpftrace(LIGHT))] * 2:
     results[tool]['start'] = min(results[tool]['start'], measure(command)['start'])

@@ -16,18 +16,28 @@ def run_page(name):
     with planted('none'):
         for command in commands:
             status = re.search(r'# exits (\d)', command)
-            done = run('bash', '-c', command.replace('sudo ', ''), status=int(status[1]) if status else 0)
+            done = run(
+                'bash', '-c', command.replace('sudo ', ''), status=int(status[1]) if status else 0
+            )
             output += done.stdout + done.stderr
     return output
 
 
 def test_readme():
-    has(run_page('README.md'), *re.findall(r'^ +((?:cause|fix): .*)', read(f'{TOP}/README.md'), re.M))
+    has(
+        run_page('README.md'),
+        *re.findall(r'^ +((?:cause|fix): .*)', read(f'{TOP}/README.md'), re.M),
+    )
 
 
 def test_specs():
     run_page('docs/specs.md')
-    perfattr('run', write('test-example', re.search(r'```ini\n(.*?)```', read(f'{TOP}/docs/specs.md'), re.S)[1]))
+    perfattr(
+        'run',
+        write(
+            'test-example', re.search(r'```ini\n(.*?)```', read(f'{TOP}/docs/specs.md'), re.S)[1]
+        ),
+    )
 
 
 def test_tracing():
@@ -35,7 +45,12 @@ def test_tracing():
 
 
 def test_drivers():
-    shown = [line for block in re.findall(r'```\n(\$.*?)```', read(f'{TOP}/docs/drivers.md'), re.S) for line in block.splitlines() if line[0] != '$']
+    shown = [
+        line
+        for block in re.findall(r'```\n(\$.*?)```', read(f'{TOP}/docs/drivers.md'), re.S)
+        for line in block.splitlines()
+        if line[0] != '$'
+    ]
     has(run_page('docs/drivers.md'), *(line.strip() for line in shown))
 
 

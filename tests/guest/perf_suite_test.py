@@ -21,28 +21,74 @@ def run_suite():
     if not report:
         os.makedirs(CAPTURES)
         os.symlink(PERF_SPECS, f'{CAPTURES}/specs')
-        os.chmod(write('perf', f'#!/bin/sh\nmkdir -p {HOOKS}/$SPEC\nPERF_TEST_ATTR={HOOKS}/$SPEC exec perf "$@"\n'), 0o755)
-        report = perfattr('run', '--perf', './perf', '--captures', CAPTURES, PERF_SPECS, status=None)
+        os.chmod(
+            write(
+                'perf',
+                f'#!/bin/sh\nmkdir -p {HOOKS}/$SPEC\nPERF_TEST_ATTR={HOOKS}/$SPEC exec perf "$@"\n',
+            ),
+            0o755,
+        )
+        report = perfattr(
+            'run', '--perf', './perf', '--captures', CAPTURES, PERF_SPECS, status=None
+        )
     return report
 
 
 def test_verdicts_are_those_of_attr_py():
     ours = verdicts(run_suite())
     # It stops at the first failure, so it gets one spec at a time; and one start of Python.
-    write('each.py', 'import runpy, sys\nfor name in sys.argv[1:]:\n'
-          f'    sys.argv = ["attr.py", "-v", "-d", "{PERF_SPECS}", "-p", "/usr/bin/perf", "-t", name]\n'
-          '    print("\\n@", name, flush=True)\n'
-          f'    try:\n        runpy.run_path("{RUNNER}", run_name="__main__")\n'
-          '    except SystemExit as end:\n        print("FAILED" if end.code else "", flush=True)\n')
-    logs = dict(re.findall(r'@ (\S+)\n([^@]*)', run('sh', '-c', f'{sys.executable} each.py {" ".join(ours)} 2>&1').stdout))
-    equal(ours, {name: 'fail' if 'FAILED' in log else 'skip' if re.search('unsupp|skipped', log) else 'pass' for name, log in logs.items()})
+    write(
+        'each.py',
+        'import runpy, sys\nfor name in sys.argv[1:]:\n'
+        f'    sys.argv = ["attr.py", "-v", "-d", "{PERF_SPECS}", "-p", "/usr/bin/perf", "-t", name]\n'
+        '    print("\\n@", name, flush=True)\n'
+        f'    try:\n        runpy.run_path("{RUNNER}", run_name="__main__")\n'
+        '    except SystemExit as end:\n        print("FAILED" if end.code else "", flush=True)\n',
+    )
+    logs = dict(
+        re.findall(
+            r'@ (\S+)\n([^@]*)',
+            run('sh', '-c', f'{sys.executable} each.py {" ".join(ours)} 2>&1').stdout,
+        )
+    )
+    equal(
+        ours,
+        {
+            name: 'fail'
+            if 'FAILED' in log
+            else 'skip'
+            if re.search('unsupp|skipped', log)
+            else 'pass'
+            for name, log in logs.items()
+        },
+    )
     nr_foreign = run_suite().count('SKIP not for')
-    print(f'# {len(ours) - list(ours.values()).count("skip")} verdicts of {len(ours) - nr_foreign} specs that apply')
+    print(
+        f'# {len(ours) - list(ours.values()).count("skip")} verdicts of {len(ours) - nr_foreign} specs that apply'
+    )
     assert list(ours.values()).count('skip') <= nr_foreign + 1
     # Where attr.py objects only to the size, so do we.
     for name, log in logs.items():
-        if set(re.findall(r'expected (\w+)=', log)) == {'size'} and perfattr('check', '--ignore', 'size', f'{CAPTURES}/{name}.data', f'{PERF_SPECS}/{name}', status=None).count('\nok'):
-            equal(set(re.findall(r'^#   (\w+): expected', perfattr('check', f'{CAPTURES}/{name}.data', f'{PERF_SPECS}/{name}', status=1), re.M)), {'size'})
+        if set(re.findall(r'expected (\w+)=', log)) == {'size'} and perfattr(
+            'check',
+            '--ignore',
+            'size',
+            f'{CAPTURES}/{name}.data',
+            f'{PERF_SPECS}/{name}',
+            status=None,
+        ).count('\nok'):
+            equal(
+                set(
+                    re.findall(
+                        r'^#   (\w+): expected',
+                        perfattr(
+                            'check', f'{CAPTURES}/{name}.data', f'{PERF_SPECS}/{name}', status=1
+                        ),
+                        re.M,
+                    )
+                ),
+                {'size'},
+            )
 
 
 def compare_with_hook(capture, folder):
@@ -51,23 +97,57 @@ def compare_with_hook(capture, folder):
         parser = configparser.ConfigParser()
         parser.read(path)
         event = parser[parser.sections()[0]]
-        hooked.add(tuple(int(event[key]) for key in ('fd', 'group_fd', 'cpu', 'type', 'config', 'sample_type', 'read_format')))
-    kept = {(call['fd'], call['group_fd'], call['cpu'], call['attr']['type'], *(int(call['attr'][key], 16) for key in ('config', 'sample_type', 'read_format')))
-            for call in records(capture, 'call', '--probes', 'drop') if call['id']}
+        hooked.add(
+            tuple(
+                int(event[key])
+                for key in ('fd', 'group_fd', 'cpu', 'type', 'config', 'sample_type', 'read_format')
+            )
+        )
+    kept = {
+        (
+            call['fd'],
+            call['group_fd'],
+            call['cpu'],
+            call['attr']['type'],
+            *(int(call['attr'][key], 16) for key in ('config', 'sample_type', 'read_format')),
+        )
+        for call in records(capture, 'call', '--probes', 'drop')
+        if call['id']
+    }
     equal((capture, kept), (capture, hooked))
     return len(hooked)
 
 
 def test_matched_calls_are_those_of_the_hook():
     run_suite()
-    assert sum(compare_with_hook(f'{CAPTURES}/{name}.data', f'{HOOKS}/{name}') for name in os.listdir(HOOKS)) > 100
+    assert (
+        sum(
+            compare_with_hook(f'{CAPTURES}/{name}.data', f'{HOOKS}/{name}')
+            for name in os.listdir(HOOKS)
+        )
+        > 100
+    )
 
 
 def test_hook_agrees_without_one_workload():
-    for number, command in enumerate(['perf stat -r 3 true', 'sleep 60 & timeout -s INT 5 perf record -o /dev/null --no-bpf-event -p $!; kill $!',
-                                      'sleep 60 & perf record -o /dev/null --no-bpf-event -p $! -- true; kill $!']):
+    for number, command in enumerate(
+        [
+            'perf stat -r 3 true',
+            'sleep 60 & timeout -s INT 5 perf record -o /dev/null --no-bpf-event -p $!; kill $!',
+            'sleep 60 & perf record -o /dev/null --no-bpf-event -p $! -- true; kill $!',
+        ]
+    ):
         os.mkdir(f'hook{number}')
-        perfattr('record', '-o', 'capture', '--', 'sh', '-c', command, env={**os.environ, 'PERF_TEST_ATTR': f'hook{number}'})
+        perfattr(
+            'record',
+            '-o',
+            'capture',
+            '--',
+            'sh',
+            '-c',
+            command,
+            env={**os.environ, 'PERF_TEST_ATTR': f'hook{number}'},
+        )
         assert compare_with_hook('capture', f'hook{number}')
 
 

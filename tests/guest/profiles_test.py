@@ -5,7 +5,20 @@ import struct
 
 from attrs import RAW, SOFTWARE, opening
 from guest import WORK, planted, pmu_type, record
-from harness import PERF_SPECS, SPECS, TOP, equal, has, lacks, main, perfattr, records, run, verdicts, write
+from harness import (
+    PERF_SPECS,
+    SPECS,
+    TOP,
+    equal,
+    has,
+    lacks,
+    main,
+    perfattr,
+    records,
+    run,
+    verdicts,
+    write,
+)
 
 CAPTURES = f'{WORK}/captures-own'
 
@@ -13,7 +26,12 @@ CAPTURES = f'{WORK}/captures-own'
 def test_own_specs_pass_strictly():
     os.makedirs(CAPTURES)
     os.symlink(SPECS, f'{CAPTURES}/specs')
-    assert list(verdicts(perfattr('run', '--strict', '--captures', CAPTURES, SPECS)).values()).count('pass') >= 15
+    assert (
+        list(verdicts(perfattr('run', '--strict', '--captures', CAPTURES, SPECS)).values()).count(
+            'pass'
+        )
+        >= 15
+    )
 
 
 def without(name, unwanted):
@@ -26,19 +44,33 @@ def without(name, unwanted):
     while at < len(data):
         size, kind = struct.unpack_from('<IH', data, at)
         if kind != 2 or not next(dropped):
-            kept += data[at:at + size]
+            kept += data[at : at + size]
         at += size
     assert len(kept) < len(data)
     return write('edited', kept)
 
 
 def test_detailed_spec_fails_without_the_option():
-    has(perfattr('check', f'{CAPTURES}/test-stat-default.data', f'{SPECS}/test-stat-detailed-1', status=1), 'L1-dcache-loads is missing')
-    has(perfattr('check', f'{CAPTURES}/test-stat-detailed-1.data', f'{SPECS}/test-stat-default', status=1), 'unexpected call: L1-dcache-loads')
+    has(
+        perfattr(
+            'check', f'{CAPTURES}/test-stat-default.data', f'{SPECS}/test-stat-detailed-1', status=1
+        ),
+        'L1-dcache-loads is missing',
+    )
+    has(
+        perfattr(
+            'check', f'{CAPTURES}/test-stat-detailed-1.data', f'{SPECS}/test-stat-default', status=1
+        ),
+        'unexpected call: L1-dcache-loads',
+    )
 
 
 def test_topdown_spec_misses_any_one_event():
-    configs = {call['attr']['config'] for call in records(f'{CAPTURES}/test-stat-topdown.data') if call['attr']['type'] == RAW}
+    configs = {
+        call['attr']['config']
+        for call in records(f'{CAPTURES}/test-stat-topdown.data')
+        if call['attr']['type'] == RAW
+    }
     assert len(configs) >= 7
     for config in configs:
         edited = without('test-stat-topdown', lambda call: call['attr']['config'] == config)
@@ -47,23 +79,48 @@ def test_topdown_spec_misses_any_one_event():
 
 def test_default_spec_misses_an_event_that_is_present():
     edited = without('test-stat-default', lambda call: call['name'] == 'branch-misses')
-    has(perfattr('check', edited, f'{SPECS}/test-stat-default', status=1), 'branch-misses is missing')
+    has(
+        perfattr('check', edited, f'{SPECS}/test-stat-default', status=1),
+        'branch-misses is missing',
+    )
 
 
 def test_fixed_counter_bug_of_2019_is_caught():
-    perfattr('record', '-o', 'capture', '--', 'perf', 'record', '-o', '/dev/null', '--no-bpf-event', '-e', 'cpu/event=0xc0/', 'true')
-    has(perfattr('check', 'capture', f'{SPECS}/test-record-fixed-counters', status=1), 'frequency mode, expected period 2000003')
+    perfattr(
+        'record',
+        '-o',
+        'capture',
+        '--',
+        'perf',
+        'record',
+        '-o',
+        '/dev/null',
+        '--no-bpf-event',
+        '-e',
+        'cpu/event=0xc0/',
+        'true',
+    )
+    has(
+        perfattr('check', 'capture', f'{SPECS}/test-record-fixed-counters', status=1),
+        'frequency mode, expected period 2000003',
+    )
 
 
 def test_bonnell_front_end_has_its_encodings():
-    sent = {(call['attr']['config'], call['attr'].get('sample_period')) for call in records(f'{CAPTURES}/test-record-front-end-bonnell.data')}
+    sent = {
+        (call['attr']['config'], call['attr'].get('sample_period'))
+        for call in records(f'{CAPTURES}/test-record-front-end-bonnell.data')
+    }
     assert {('0x380', 200000), ('0x10001a9', 2000000)} <= sent, sent
 
 
 def test_strict_catches_a_driver_that_refuses_cycles():
     with planted('refuses-cycles'):
         has(perfattr('run', f'{PERF_SPECS}/test-stat-default'), ', 1 refused')
-        has(perfattr('run', '--strict', f'{PERF_SPECS}/test-stat-default', status=1), 'refused: cycles: ENOENT')
+        has(
+            perfattr('run', '--strict', f'{PERF_SPECS}/test-stat-default', status=1),
+            'refused: cycles: ENOENT',
+        )
 
 
 def test_simulated_pmu_refuses_to_load_beside_another():
@@ -87,18 +144,39 @@ def test_hybrid_gets_verdicts_on_perfs_specs():
     assert list(results.values()).count('pass') >= 22, report
     # What does not pass is perf's doing, and the report says what it did.
     lacks(report, 'ERROR', 'do not meet', 'nothing was checked')
-    print('#', *(name for name, result in results.items() if result != 'pass' and f'{name} # SKIP not for' not in report))
+    print(
+        '#',
+        *(
+            name
+            for name, result in results.items()
+            if result != 'pass' and f'{name} # SKIP not for' not in report
+        ),
+    )
 
 
 def test_hybrid_refusals():
     atom = pmu_type('cpu_atom')
-    calls = records(record(opening(), opening(config=atom << 32, group_fd='@0'), opening(config=atom << 32, pid=-1, cpu=0)))
+    calls = records(
+        record(
+            opening(),
+            opening(config=atom << 32, group_fd='@0'),
+            opening(config=atom << 32, pid=-1, cpu=0),
+        )
+    )
     equal([call['cause']['rule'] for call in calls[1:]], ['group-pmus', 'other-pmus-cpu'])
-    equal(records(record(opening(config=atom << 32, pid=-1, cpu=calls[2]['cause']['fix']['cpu'])))[0]['pmu'], 'cpu_atom')
+    equal(
+        records(record(opening(config=atom << 32, pid=-1, cpu=calls[2]['cause']['fix']['cpu'])))[0][
+            'pmu'
+        ],
+        'cpu_atom',
+    )
 
 
 def test_case_13_bound_to_one_core_pmu():
-    has(perfattr('show', record(opening(config=1))), 'bound to cpu_core, and will not count on cpu_atom')
+    has(
+        perfattr('show', record(opening(config=1))),
+        'bound to cpu_core, and will not count on cpu_atom',
+    )
     lacks(perfattr('show', f'{CAPTURES}/test-stat-default.data'), 'note:')
 
 
@@ -115,19 +193,42 @@ def test_precision_beyond_the_pmus():
 
 
 def test_without_a_pmu_hardware_specs_are_skipped():
-    report = perfattr('run', *(f'{PERF_SPECS}/test-{name}' for name in ('stat-basic', 'stat-group', 'record-branch-any', 'record-group')), status=4)
+    report = perfattr(
+        'run',
+        *(
+            f'{PERF_SPECS}/test-{name}'
+            for name in ('stat-basic', 'stat-group', 'record-branch-any', 'record-group')
+        ),
+        status=4,
+    )
     equal(report.count('ENOENT') + report.count('EOPNOTSUPP') >= 4, True)
-    has(report, 'test-stat-basic # SKIP [event] was refused: cycles: ENOENT', 'its last refused call was')
+    has(
+        report,
+        'test-stat-basic # SKIP [event] was refused: cycles: ENOENT',
+        'its last refused call was',
+    )
     has(perfattr('run', f'{SPECS}/test-stat-detailed-1'), '4 of 5 sections matched')
 
 
 def test_case_4_fallback_is_one_chain():
     tries = [opening(precise_ip=level, freq=1, sample_freq=99) for level in (3, 2, 1, 0)]
     text = perfattr('show', record(*tries, opening(type=SOFTWARE, freq=1, sample_freq=99)))
-    has(text, 'try 1: cycles with precise_ip 3: ENOENT', 'try 4: precise_ip 1 -> 0: ENOENT', 'try 5: type HARDWARE -> SOFTWARE: ok',
-        'no core PMU', 'now samples a clock in place of cycles')
+    has(
+        text,
+        'try 1: cycles with precise_ip 3: ENOENT',
+        'try 4: precise_ip 1 -> 0: ENOENT',
+        'try 5: type HARDWARE -> SOFTWARE: ok',
+        'no core PMU',
+        'now samples a clock in place of cycles',
+    )
     equal(text.count('any CPU'), 1)
     equal(records('capture')[0]['cause']['rule'], 'no-core-pmu')
+
+
+def test_lockdown_is_named():
+    """There is no way back, so this comes last."""
+    write('/sys/kernel/security/lockdown', 'integrity')
+    has(perfattr('trace', '--', 'true', status=2), 'locked down', 'sign perfattr.ko')
 
 
 main()

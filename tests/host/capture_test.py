@@ -21,7 +21,9 @@ def test_stored_captures_open_whole():
 
 
 def test_newer_version_and_other_files_are_refused():
-    has(perfattr('show', write('new', b'PERFATTR\x63\0\0\0\0\0\0\0'), status=2), 'format version 99')
+    has(
+        perfattr('show', write('new', b'PERFATTR\x63\0\0\0\0\0\0\0'), status=2), 'format version 99'
+    )
     has(perfattr('show', write('text', 'hello'), status=2), 'not a capture')
     has(records('absent', 'error', status=2)[0]['text'], 'No such file')
 
@@ -43,11 +45,35 @@ def test_truncated_capture_gives_its_whole_records_and_cannot_pass():
 
 def test_json_of_a_call():
     capture = Capture()
-    capture.call(leader=capture.call(freq=1, sample_freq=9), errno=errno.EINVAL, type=BREAKPOINT, bp_addr=1 << 63, beyond=0x2a)
+    capture.call(
+        leader=capture.call(freq=1, sample_freq=9),
+        errno=errno.EINVAL,
+        type=BREAKPOINT,
+        bp_addr=1 << 63,
+        beyond=0x2A,
+    )
     leader, member = records(capture.save())
-    equal((leader['attr']['sample_freq'], leader['fd'], leader['errno'], leader['leader'], leader['pmu']), (9, 3, None, None, 'cpu'))
-    equal((member['attr']['bp_addr'], member['attr']['tail'], member['fd'], member['errno'], member['id'], member['leader']),
-          ('0x8000000000000000', '2a', -1, 'EINVAL', None, leader['id']))
+    equal(
+        (
+            leader['attr']['sample_freq'],
+            leader['fd'],
+            leader['errno'],
+            leader['leader'],
+            leader['pmu'],
+        ),
+        (9, 3, None, None, 'cpu'),
+    )
+    equal(
+        (
+            member['attr']['bp_addr'],
+            member['attr']['tail'],
+            member['fd'],
+            member['errno'],
+            member['id'],
+            member['leader'],
+        ),
+        ('0x8000000000000000', '2a', -1, 'EINVAL', None, leader['id']),
+    )
     assert 'sample_period' not in leader['attr'] and 'config1' not in member['attr']
 
 
@@ -68,30 +94,62 @@ def test_offline_cpu_folds_into_its_loop():
 
 
 def test_show_names_what_numbers_hide():
-    capture = Capture({'tracepoint/9': 'sched:sched_switch', 'pmu/kprobe/type': 8, 'cgroup/4': '/a', 'pmu/msr/type': 11})
+    capture = Capture(
+        {
+            'tracepoint/9': 'sched:sched_switch',
+            'pmu/kprobe/type': 8,
+            'cgroup/4': '/a',
+            'pmu/msr/type': 11,
+        }
+    )
     first = capture.call(type=TRACEPOINT, config=9, cgroup=4, flags=4, cpu=0)
     capture.also(type=8, config=1, config1=5, name=b'do_exit').also(type=11, config=3)
-    capture.also(type=BREAKPOINT, bp_type=2, bp_addr=64, bp_len=4).also(leader=first, flags=3, **DUMMY)
-    has(perfattr('show', capture.save()), 'sched:sched_switch: cgroup /a', 'kretprobe do_exit', 'msr 0x3',
-        'breakpoint W at 0x40, length 4', 'FD_NO_GROUP+FD_OUTPUT into #1')
+    capture.also(type=BREAKPOINT, bp_type=2, bp_addr=64, bp_len=4).also(
+        leader=first, flags=3, **DUMMY
+    )
+    has(
+        perfattr('show', capture.save()),
+        'sched:sched_switch: cgroup /a',
+        'kretprobe do_exit',
+        'msr 0x3',
+        'breakpoint W at 0x40, length 4',
+        'FD_NO_GROUP+FD_OUTPUT into #1',
+    )
 
 
 def test_filters():
-    capture = Capture({'cgroup/1': '/x/y'}).also(caller=1, caller_name=b'one').also(caller=2, errno=errno.EINVAL, **DUMMY).save()
-    for options, pids in (('--pid=1', [1]), ('--comm=prog', [2]), ('--refused', [2]), ('--pmu=cpu', [1]),
-                          ('--cgroup=/x', [1, 2]), ('--cgroup=/x/y2', [])):
+    capture = (
+        Capture({'cgroup/1': '/x/y'})
+        .also(caller=1, caller_name=b'one')
+        .also(caller=2, errno=errno.EINVAL, **DUMMY)
+        .save()
+    )
+    for options, pids in (
+        ('--pid=1', [1]),
+        ('--comm=prog', [2]),
+        ('--refused', [2]),
+        ('--pmu=cpu', [1]),
+        ('--cgroup=/x', [1, 2]),
+        ('--cgroup=/x/y2', []),
+    ):
         equal([call['caller']['pid'] for call in records(capture, 'call', options)], pids)
         equal(perfattr('show', options, capture).count(', uid 0'), len(pids))
 
 
 def test_foreign_text_stays_text():
     words = [b'printf', b'%s|', NASTY, b"it's $(touch owned) `x`", b'', b'a\n']
-    capture = Capture({'pmu/uprobe/type': 8}, words).also(type=8, config1=1, name=NASTY + b' | *', caller_name=NASTY).save()
+    capture = (
+        Capture({'pmu/uprobe/type': 8}, words)
+        .also(type=8, config1=1, name=NASTY + b' | *', caller_name=NASTY)
+        .save()
+    )
     lacks(perfattr('show', capture), '\033', '\udcff')
     equal(records(capture)[0]['caller']['comm'], '\\x1b[2J"\\\\x0a\\xff#]')
     spec = perfattr('gen', capture)
     perfattr('check', capture, write('spec', spec))
-    command = next(line for line in spec.splitlines() if line.startswith('exec = '))[len('exec = '):]
+    command = next(line for line in spec.splitlines() if line.startswith('exec = '))[
+        len('exec = ') :
+    ]
     equal(os.fsencode(run('sh', '-c', command).stdout), b'|'.join(words[2:]) + b'|')
     write('reproducer.c', perfattr('replay', '--c', '--all', capture))
     run('cc', '-Wall', '-Werror', '-c', 'reproducer.c')
@@ -100,22 +158,45 @@ def test_foreign_text_stays_text():
 
 def test_reading_runs_nothing():
     capture = Capture(command=[b'touch', b'ran']).also().save()
-    for arguments in ['check', capture, write('spec', '[config]\nexec = touch ran\n[event]')], ['show', capture], ['gen', capture], ['diff', capture, capture]:
+    for arguments in (
+        ['check', capture, write('spec', '[config]\nexec = touch ran\n[event]')],
+        ['show', capture],
+        ['gen', capture],
+        ['diff', capture, capture],
+    ):
         perfattr(*arguments)
     assert not os.path.exists('ran')
 
 
 def program(cpus, box, tracepoint, pid, cgroup='/a'):
-    capture = Capture({'cpu/online': f'0-{cpus - 1}', 'pmu/box/type': box, f'tracepoint/{tracepoint}': 'a:b', f'cgroup/{pid}': cgroup})
+    capture = Capture(
+        {
+            'cpu/online': f'0-{cpus - 1}',
+            'pmu/box/type': box,
+            f'tracepoint/{tracepoint}': 'a:b',
+            f'cgroup/{pid}': cgroup,
+        }
+    )
     for cpu in range(cpus):
-        capture.call(leader=capture.call(type=RAW, config=0x412e, cpu=cpu, pid=pid, read_format=GROUP), type=SOFTWARE, cpu=cpu, pid=pid)
+        capture.call(
+            leader=capture.call(type=RAW, config=0x412E, cpu=cpu, pid=pid, read_format=GROUP),
+            type=SOFTWARE,
+            cpu=cpu,
+            pid=pid,
+        )
         capture.call(type=TRACEPOINT, config=tracepoint, cpu=cpu, cgroup=pid, flags=4)
     return capture.also(type=box, config=1).also(type=BREAKPOINT, bp_addr=pid << 12)
 
 
 def test_gen_and_diff_ignore_what_changes_between_machines():
     spec = write('spec', perfattr('gen', program(2, 9, 100, 50).save('old')))
-    has(read(spec), 'event = longest_lat_cache.miss', 'type = pmu:box', 'tracepoint = a:b', 'count = cpus')
+    has(
+        read(spec),
+        'event = longest_lat_cache.miss',
+        'type = pmu:box',
+        'tracepoint = a:b',
+        'count = cpus',
+    )
     perfattr('check', program(16, 12, 333, 70).save('new'), spec)
     has(perfattr('diff', 'old', 'new'), '0 differences')
     perfattr('check', program(2, 9, 100, 50, '/b').save('new'), spec, status=1)
@@ -124,11 +205,22 @@ def test_gen_and_diff_ignore_what_changes_between_machines():
 
 def test_diff_names_each_kind_of_change():
     old, new = Capture(), Capture({'pmu/other/type': 9})
-    old.also(leader=old.call(config=1), config=2).also(config=3).also(config=4).also(config=5).also(pinned=1, **DUMMY)
-    new.also(config=1).also(config=2).also(config=3, errno=errno.EINVAL).also(config=4, pmu=9).also(config=5, read_format=16)
+    old.also(leader=old.call(config=1), config=2).also(config=3).also(config=4).also(config=5).also(
+        pinned=1, **DUMMY
+    )
+    new.also(config=1).also(config=2).also(config=3, errno=errno.EINVAL).also(config=4, pmu=9).also(
+        config=5, read_format=16
+    )
     new.also(type=BREAKPOINT, cpu=0)
-    has(perfattr('diff', old.save('old'), new.save('new'), status=1), 'group: member of instructions -> alone',
-        'errno: accepted -> EINVAL', 'pmu: cpu -> other', 'read_format: +LOST', 'vanished: dummy', 'appeared: breakpoint')
+    has(
+        perfattr('diff', old.save('old'), new.save('new'), status=1),
+        'group: member of instructions -> alone',
+        'errno: accepted -> EINVAL',
+        'pmu: cpu -> other',
+        'read_format: +LOST',
+        'vanished: dummy',
+        'appeared: breakpoint',
+    )
 
 
 main()

@@ -12,19 +12,47 @@ from captures import AMD_FORMATS, INTEL_FORMATS, Capture
 from harness import THOROUGH, TOP, equal, has, lacks, main, perfattr, read, run, write
 
 DATA = os.path.realpath(f'{TOP}/build/pmu-events')
-TOPDOWN = {'slots': 4, 'topdown-retiring': 0x80, 'topdown-bad-spec': 0x81, 'topdown-fe-bound': 0x82, 'topdown-be-bound': 0x83}
+TOPDOWN = {
+    'slots': 4,
+    'topdown-retiring': 0x80,
+    'topdown-bad-spec': 0x81,
+    'topdown-fe-bound': 0x82,
+    'topdown-be-bound': 0x83,
+}
 BONNELL, SKYLAKE, ICELAKE = 'GenuineIntel-6-1C-A', 'GenuineIntel-6-5E-3', 'GenuineIntel-6-7E-5'
 
 
 def make_sysfs(root, formats=INTEL_FORMATS, topdown=False, smt=False):
     pmu, cpus = f'{root}/bus/event_source/devices/cpu', f'{root}/devices/system/cpu'
-    files = {f'{pmu}/type': 4, f'{cpus}/smt/active': int(smt), **{f'{pmu}/format/{name}': text for name, text in formats.items()},
-             **{f'{cpus}/{name}': '0-1' for name in ('online', 'possible', 'present')}}
+    files = {
+        f'{pmu}/type': 4,
+        f'{cpus}/smt/active': int(smt),
+        **{f'{pmu}/format/{name}': text for name, text in formats.items()},
+        **{f'{cpus}/{name}': '0-1' for name in ('online', 'possible', 'present')},
+    }
     for cpu in 0, 1:
-        files.update({f'{cpus}/cpu{cpu}/topology/{name}': text for name, text in dict(
-            core_id=0 if smt else cpu, physical_package_id=0, die_id=0, core_siblings_list='0-1', package_cpus_list='0-1', die_cpus_list='0-1',
-            thread_siblings_list='0-1' if smt else cpu, core_cpus_list='0-1' if smt else cpu).items()})
-    files.update({f'{pmu}/events/{name}': f'event=0x00,umask={umask:#x}' for name, umask in TOPDOWN.items() if topdown})
+        files.update(
+            {
+                f'{cpus}/cpu{cpu}/topology/{name}': text
+                for name, text in dict(
+                    core_id=0 if smt else cpu,
+                    physical_package_id=0,
+                    die_id=0,
+                    core_siblings_list='0-1',
+                    package_cpus_list='0-1',
+                    die_cpus_list='0-1',
+                    thread_siblings_list='0-1' if smt else cpu,
+                    core_cpus_list='0-1' if smt else cpu,
+                ).items()
+            }
+        )
+    files.update(
+        {
+            f'{pmu}/events/{name}': f'event=0x00,umask={umask:#x}'
+            for name, umask in TOPDOWN.items()
+            if topdown
+        }
+    )
     for path, text in files.items():
         write(path, f'{text}\n')
     os.makedirs(f'{root}/devices', exist_ok=True)
@@ -33,33 +61,63 @@ def make_sysfs(root, formats=INTEL_FORMATS, topdown=False, smt=False):
 
 
 def entries(model):
-    return [entry for path in sorted(glob.glob(f'{DATA}/x86/{model}/*.json')) for entry in json.loads(read(path)) if isinstance(entry, dict)]
+    return [
+        entry
+        for path in sorted(glob.glob(f'{DATA}/x86/{model}/*.json'))
+        for entry in json.loads(read(path))
+        if isinstance(entry, dict)
+    ]
 
 
 def models():
     """Each model's folder, to a CPU id that mapfile.csv gives it first."""
     rows = [line.split(',') for line in read(f'{DATA}/x86/mapfile.csv').splitlines()[1:]]
     found = {}
-    for cpuid in (f'{family}-{model:X}-{stepping}' for family in ('GenuineIntel-6', 'AuthenticAMD-23', 'AuthenticAMD-25', 'AuthenticAMD-26')
-                  for model in range(256) for stepping in (4, 7)):
+    for cpuid in (
+        f'{family}-{model:X}-{stepping}'
+        for family in ('GenuineIntel-6', 'AuthenticAMD-23', 'AuthenticAMD-25', 'AuthenticAMD-26')
+        for model in range(256)
+        for stepping in (4, 7)
+    ):
         for pattern, _, folder, _ in rows:
-            if re.fullmatch(pattern.replace('[:xdigit:]', '0-9A-F'), cpuid if pattern.count('-') == 3 else cpuid.rpartition('-')[0]):
+            if re.fullmatch(
+                pattern.replace('[:xdigit:]', '0-9A-F'),
+                cpuid if pattern.count('-') == 3 else cpuid.rpartition('-')[0],
+            ):
                 found.setdefault(folder, cpuid)
                 break
     return found
 
 
 def ours(line):
-    values = dict(word.split('=') for word in line.split() if '=' in word and not word.endswith(':'))
+    values = dict(
+        word.split('=') for word in line.split() if '=' in word and not word.endswith(':')
+    )
     return tuple(int(values.get(key, '0'), 0) for key in ('config', 'config1', 'period'))
 
 
 def perfs(cpuid, sysfs, *arguments):
     """The raw attrs that perf prints; the opens themselves fail or count nothing."""
-    text = run('perf', *arguments, 'true', status=None, env={**os.environ, 'PERF_CPUID': cpuid, 'SYSFS_PATH': sysfs}).stderr
-    attrs = [dict(re.findall(r'^  (?:\{.* )?(\w+)(?: \})? +(\S+)', block.split('-----')[0], re.M)) for block in text.split('perf_event_attr:')[1:]]
-    return [(int(attr.get('config', '0'), 0), int(attr.get('config1', '0'), 0), 0 if 'freq' in attr else int(attr.get('sample_freq', '0')))
-            for attr in attrs if attr.get('type') == '4'], text
+    text = run(
+        'perf',
+        *arguments,
+        'true',
+        status=None,
+        env={**os.environ, 'PERF_CPUID': cpuid, 'SYSFS_PATH': sysfs},
+    ).stderr
+    attrs = [
+        dict(re.findall(r'^  (?:\{.* )?(\w+)(?: \})? +(\S+)', block.split('-----')[0], re.M))
+        for block in text.split('perf_event_attr:')[1:]
+    ]
+    return [
+        (
+            int(attr.get('config', '0'), 0),
+            int(attr.get('config1', '0'), 0),
+            0 if 'freq' in attr else int(attr.get('sample_freq', '0')),
+        )
+        for attr in attrs
+        if attr.get('type') == '4'
+    ], text
 
 
 def test_core_events_agree_with_perf():
@@ -67,14 +125,31 @@ def test_core_events_agree_with_perf():
     chosen = random.Random(1)
     total = 0
     for model, cpuid in models().items():
-        names = [entry['EventName'] for entry in entries(model) if 'EventName' in entry and 'Unit' not in entry]
+        names = [
+            entry['EventName']
+            for entry in entries(model)
+            if 'EventName' in entry and 'Unit' not in entry
+        ]
         if not names:
             continue
         if not THOROUGH:
             names = chosen.sample(names, 6)
         lines = perfattr('event', '--cpuid', cpuid, '--sysfs', sysfs[cpuid[0]], *names).splitlines()
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            theirs = pool.map(lambda name: perfs(cpuid, sysfs[cpuid[0]], 'record', '-vv', '--no-bpf-event', '-o', '/dev/null', '-e', name)[0][0], names)
+            theirs = pool.map(
+                lambda name: perfs(
+                    cpuid,
+                    sysfs[cpuid[0]],
+                    'record',
+                    '-vv',
+                    '--no-bpf-event',
+                    '-o',
+                    '/dev/null',
+                    '-e',
+                    name,
+                )[0][0],
+                names,
+            )
             equal(dict(zip(names, map(ours, lines))), dict(zip(names, theirs)))
         total += len(names)
     print(f'# {total} events')
@@ -102,37 +177,91 @@ def compare_metric(cpuid, sysfs, name):
         has(done.stderr, 'PMU')
         assert re.search('Cannot find PMU|event syntax error|[Cc]annot resolve', log), log
         return 0
-    found = {event.lower().replace('@', '/') for event in re.findall(r'^found event (\S+)', log, re.M)} - {'duration_time'}
+    found = {
+        event.lower().replace('@', '/') for event in re.findall(r'^found event (\S+)', log, re.M)
+    } - {'duration_time'}
     # Two names may be one event, so both lists go through the encoder that the test above checks.
-    theirs = perfattr('event', '--cpuid', cpuid, '--sysfs', sysfs, *found).splitlines() if found else []
-    equal((name, {ours(line)[:2] for line in done.stdout.splitlines()[1:] if 'threshold' not in line}), (name, {ours(line)[:2] for line in theirs}))
+    theirs = (
+        perfattr('event', '--cpuid', cpuid, '--sysfs', sysfs, *found).splitlines() if found else []
+    )
+    equal(
+        (
+            name,
+            {ours(line)[:2] for line in done.stdout.splitlines()[1:] if 'threshold' not in line},
+        ),
+        (name, {ours(line)[:2] for line in theirs}),
+    )
     return 1
 
 
 def test_reference_encodings():
-    has(perfattr('event', '--cpuid', BONNELL, 'ICACHE.ACCESSES', 'uops.ms_cycles', 'inst_retired.any', '0xc0'),
-        'config=0x380 period=200000', 'config=0x10001a9', 'config=0xc0 period=2000003', 'inst_retired.any_p:')
-    has(perfattr('event', '--cpuid', SKYLAKE, 'mem_trans_retired.load_latency_gt_4', 'cpu/event=0xa,cmask=2,inv/k', '0x1cd,4'),
-        'config=0x1cd config1=0x4 period=100003', 'config=0x280000a only=k')
-    has(perfattr('event', '--cpuid', 'AuthenticAMD-23-31-0', 'cpu/event=0x18e,umask=0x1f/'), 'config=0x100001f8e')
+    has(
+        perfattr(
+            'event',
+            '--cpuid',
+            BONNELL,
+            'ICACHE.ACCESSES',
+            'uops.ms_cycles',
+            'inst_retired.any',
+            '0xc0',
+        ),
+        'config=0x380 period=200000',
+        'config=0x10001a9',
+        'config=0xc0 period=2000003',
+        'inst_retired.any_p:',
+    )
+    has(
+        perfattr(
+            'event',
+            '--cpuid',
+            SKYLAKE,
+            'mem_trans_retired.load_latency_gt_4',
+            'cpu/event=0xa,cmask=2,inv/k',
+            '0x1cd,4',
+        ),
+        'config=0x1cd config1=0x4 period=100003',
+        'config=0x280000a only=k',
+    )
+    has(
+        perfattr('event', '--cpuid', 'AuthenticAMD-23-31-0', 'cpu/event=0x18e,umask=0x1f/'),
+        'config=0x100001f8e',
+    )
     has(perfattr('event', '--cpuid', '0x00000000414fd0c1', 'l1d_cache_refill'), 'config=0x3')
-    has(perfattr('event', '--cpuid', 'GenuineIntel-6-97-2', 'inst_retired.any'), 'pmu=cpu_core', 'pmu=cpu_atom')
+    has(
+        perfattr('event', '--cpuid', 'GenuineIntel-6-97-2', 'inst_retired.any'),
+        'pmu=cpu_core',
+        'pmu=cpu_atom',
+    )
 
 
 def test_uncore_event_is_on_each_box():
     sysfs = make_sysfs('sys')
     for number, name in enumerate(['uncore_cbox_0', 'uncore_cbox_1', 'uncore_cbox_free_0']):
-        for file, text in {'type': 20 + number, 'cpumask': 0, 'format/event': 'config:0-7', 'format/umask': 'config:8-15'}.items():
+        for file, text in {
+            'type': 20 + number,
+            'cpumask': 0,
+            'format/event': 'config:0-7',
+            'format/umask': 'config:8-15',
+        }.items():
             write(f'{sysfs}/bus/event_source/devices/{name}/{file}', str(text))
     for event in 'cbox/event=0x34,umask=0x11/', 'unc_cbo_cache_lookup.any_m':
-        equal(re.findall(r'type=(\d+)', perfattr('event', '--cpuid', SKYLAKE, '--sysfs', sysfs, event)), ['20', '21'])
+        equal(
+            re.findall(
+                r'type=(\d+)', perfattr('event', '--cpuid', SKYLAKE, '--sysfs', sysfs, event)
+            ),
+            ['20', '21'],
+        )
 
 
 def test_every_json_file_loads():
     total = 0
     for version in '6.1', '6.12':
-        for arch in glob.glob(run(f'{TOP}/tests/vm/source', version).stdout.strip() + '/tools/perf/pmu-events/arch/*'):
-            folders = {os.path.dirname(path) for path in glob.glob(f'{arch}/*/**/*.json', recursive=True)}
+        for arch in glob.glob(
+            run(f'{TOP}/tests/vm/source', version).stdout.strip() + '/tools/perf/pmu-events/arch/*'
+        ):
+            folders = {
+                os.path.dirname(path) for path in glob.glob(f'{arch}/*/**/*.json', recursive=True)
+            }
             # Any folder can be the model of a made-up x86 CPU, beside its own standard lists.
             for number, folder in enumerate(sorted(folders)):
                 data = f'{version}-{os.path.basename(arch)}-{number}'
@@ -152,26 +281,64 @@ def own_data(text):
 
 
 def test_errors_are_clear():
-    has(perfattr('event', '--cpuid', SKYLAKE, 'inst_retird.any', status=2), 'nearest are inst_retired.any')
+    has(
+        perfattr('event', '--cpuid', SKYLAKE, 'inst_retird.any', status=2),
+        'nearest are inst_retired.any',
+    )
     has(perfattr('event', '--cpuid', SKYLAKE, 'cpu/event=0x100/', status=2), 'does not fit')
     has(perfattr('event', *own_data('[\n{"EventName": }]'), 'x', status=2), 'all.json:2: bad JSON')
-    has(perfattr('metric', *own_data([dict(MetricName=a, MetricExpr=f'1 + {b}') for a, b in ('ab', 'ba')]), 'a', status=2), 'cycle')
+    has(
+        perfattr(
+            'metric',
+            *own_data([dict(MetricName=a, MetricExpr=f'1 + {b}') for a, b in ('ab', 'ba')]),
+            'a',
+            status=2,
+        ),
+        'cycle',
+    )
 
 
 def test_formulas_need_only_their_live_arms():
     events = [dict(EventName=name, EventCode=str(code)) for code, name in enumerate('abcdt', 1)]
-    for formula, needed in (('a if #SMT_on else b', 'b'), ('a if c > 1 else b', 'abc'), ('0 * a + d_ratio(b, 0)', 'a'),
-                            ('a if has_event(zz) else (b if #num_cores > 0 else c)', 'b'), ('min(a, 1e-3) - -other', 'ad')):
-        data = own_data(events + [dict(MetricName='m', MetricExpr=formula, MetricThreshold='m > t'), dict(MetricName='other', MetricExpr='d')])
+    for formula, needed in (
+        ('a if #SMT_on else b', 'b'),
+        ('a if c > 1 else b', 'abc'),
+        ('0 * a + d_ratio(b, 0)', 'a'),
+        ('a if has_event(zz) else (b if #num_cores > 0 else c)', 'b'),
+        ('min(a, 1e-3) - -other', 'ad'),
+    ):
+        data = own_data(
+            events
+            + [
+                dict(MetricName='m', MetricExpr=formula, MetricThreshold='m > t'),
+                dict(MetricName='other', MetricExpr='d'),
+            ]
+        )
         lines = perfattr('metric', *data, 'm').splitlines()[1:]
         equal(''.join(sorted(line.split(':')[0].strip() for line in lines)), needed + 't')
         has(lines[-1], 'for a threshold')
 
 
 def test_spec_without_data_is_skipped_and_the_rest_works():
-    capture = Capture().also(type=RAW, config=0xc0).save()
-    has(perfattr('check', '--pmu-events', 'none', capture, write('named', '[event]\nevent = inst_retired.any'), status=4), '--pmu-events')
-    perfattr('check', '--pmu-events', 'none', capture, write('plain', '[event1]\nconfig = 0xc0\n[event2]\nevent = slots\nif_present = 1'))
+    capture = Capture().also(type=RAW, config=0xC0).save()
+    has(
+        perfattr(
+            'check',
+            '--pmu-events',
+            'none',
+            capture,
+            write('named', '[event]\nevent = inst_retired.any'),
+            status=4,
+        ),
+        '--pmu-events',
+    )
+    perfattr(
+        'check',
+        '--pmu-events',
+        'none',
+        capture,
+        write('plain', '[event1]\nconfig = 0xc0\n[event2]\nevent = slots\nif_present = 1'),
+    )
     perfattr('check', capture, 'named')
     lacks(perfattr('show', '--pmu-events', 'none', capture), 'inst_retired')
 

@@ -17,8 +17,16 @@ def fuzz(target, runs, seeds=(), files=()):
     for path in files:
         shutil.copy(path, 'corpus')
     limit = f'-max_total_time={SECONDS}' if THOROUGH else f'-runs={runs}'
-    log = run(f'{TOP}/build/fuzzing/fuzz', '-seed=1', '-timeout=60', '-max_len=16384', f'-artifact_prefix={TOP}/build/fuzzing/', limit, 'corpus',
-              env={**os.environ, 'PERFATTR_FUZZ': target}).stderr
+    log = run(
+        f'{TOP}/build/fuzzing/fuzz',
+        '-seed=1',
+        '-timeout=60',
+        '-max_len=16384',
+        f'-artifact_prefix={TOP}/build/fuzzing/',
+        limit,
+        'corpus',
+        env={**os.environ, 'PERFATTR_FUZZ': target},
+    ).stderr
     has(log, 'DONE')
     print('#', log.splitlines()[-1])
 
@@ -30,8 +38,10 @@ def test_capture():
 
 
 def test_spec():
-    seeds = ['[config]\nret = 1|2\nsysctl = a.b=1\ncpuid = A-(1|2)\n[event]\nevent = cycles, cpu/config=1/k\ncount = cpus*2\n'
-             '[event2]\nfd = 1\ntype = 0..3\n[event3]\ngroup_fd = 1\nrepeat = 1..\ntarget = cgroup:/a\nothers = 0\nerrno = EINVAL']
+    seeds = [
+        '[config]\nret = 1|2\nsysctl = a.b=1\ncpuid = A-(1|2)\n[event]\nevent = cycles, cpu/config=1/k\ncount = cpus*2\n'
+        '[event2]\nfd = 1\ntype = 0..3\n[event3]\ngroup_fd = 1\nrepeat = 1..\ntarget = cgroup:/a\nothers = 0\nerrno = EINVAL'
+    ]
     fuzz('spec', 10000, seeds, glob.glob(f'{SPECS}/base-*'))
 
 
@@ -40,11 +50,17 @@ def test_auxv():
 
 
 def test_format():
-    fuzz('format', 10000, ['config:0-7,32-35\ncpu/event=0x18e,period=5,named/kp', 'config1:3\nevent'])
+    fuzz(
+        'format', 10000, ['config:0-7,32-35\ncpu/event=0x18e,period=5,named/kp', 'config1:3\nevent']
+    )
 
 
 def test_formula():
-    fuzz('formula', 30000, [r'd_ratio(cpu@a\,cmask\=1@, 2e-3) if #SMT_on | has_event(b) else min(-c, 1) % 2'])
+    fuzz(
+        'formula',
+        30000,
+        [r'd_ratio(cpu@a\,cmask\=1@, 2e-3) if #SMT_on | has_event(b) else min(-c, 1) % 2'],
+    )
 
 
 main()

@@ -25,16 +25,22 @@ def test_help_man_page_and_completion_agree():
         options = set(re.findall(rf'^  (?:-., |    )({OPTION})', text, re.M))
         has(text, f'perfattr {command}', 'Example:')
         equal((command, set(complete(command, '--'))), (command, options))
-        equal((command, set(re.findall(OPTION, sections[command]))), (command, options - {'--help'}))
+        equal(
+            (command, set(re.findall(OPTION, sections[command]))), (command, options - {'--help'})
+        )
         assert max(map(len, text.splitlines())) <= 80, text
 
 
 def test_every_key_is_documented():
-    source = ''.join(read(f'{TOP}/user/spec/{name}.c') for name in ('config', 'constraint', 'section'))
+    source = ''.join(
+        read(f'{TOP}/user/spec/{name}.c') for name in ('config', 'constraint', 'section')
+    )
     keys = set(re.findall(r'\{ (?:KEPT\(|")(\w+)[)"],? ?(?:NOT_KEPT|SUBJECT|parse|\.|\})', source))
     assert len(keys) > 30, keys
     for page in 'perfattr-spec.5', 'specs.md':
-        equal({key for key in keys if not re.search(rf'\b{key}\b', read(f'{TOP}/docs/{page}'))}, set())
+        equal(
+            {key for key in keys if not re.search(rf'\b{key}\b', read(f'{TOP}/docs/{page}'))}, set()
+        )
 
 
 def test_man_pages_render_cleanly():
@@ -46,7 +52,10 @@ def test_links_lead_somewhere():
     for page in glob.glob(f'{TOP}/*.md') + glob.glob(f'{TOP}/docs/*.md'):
         for path, anchor in re.findall(r'\]\(([^)#]*)#?([^)]*)\)', read(page)):
             target = os.path.join(os.path.dirname(page), path) if path else page
-            headings = [re.sub(r'[^\w -]', '', text).lower().replace(' ', '-') for text in re.findall(r'^#+ (.*)', read(target), re.M)]
+            headings = [
+                re.sub(r'[^\w -]', '', text).lower().replace(' ', '-')
+                for text in re.findall(r'^#+ (.*)', read(target), re.M)
+            ]
             assert not anchor or anchor in headings, (page, anchor)
 
 
@@ -63,11 +72,19 @@ def test_bad_usage_is_named():
 
 
 def test_includes_point_one_way():
-    order = [re.findall(r'`(\w+)`', row) for row in re.findall(r'^\| (`.*?) \|', read(f'{TOP}/docs/architecture.md').split('## user/')[1], re.M)]
+    order = [
+        re.findall(r'`(\w+)`', row)
+        for row in re.findall(
+            r'^\| (`.*?) \|', read(f'{TOP}/docs/architecture.md').split('## user/')[1], re.M
+        )
+    ]
     order = [folder for row in order for folder in row]
     for path in glob.glob(f'{TOP}/user/*/*.[ch]'):
         for folder in re.findall(r'#include "(\w+)/', read(path)):
-            assert folder == 'module' or order.index(folder) <= order.index(path.split('/')[-2]), (path, folder)
+            assert folder == 'module' or order.index(folder) <= order.index(path.split('/')[-2]), (
+                path,
+                folder,
+            )
 
 
 main()

@@ -15,13 +15,23 @@ os.environ.pop('PERFATTR_TEST_ALL', None)
 
 
 def top_level(output):
-    return dict((name, 'skip' if skipped else status) for status, name, skipped in re.findall(r'^(ok|not ok) \d+ selftests: perfattr: (\S+)( # SKIP)?', output, re.M))
+    return dict(
+        (name, 'skip' if skipped else status)
+        for status, name, skipped in re.findall(
+            r'^(ok|not ok) \d+ selftests: perfattr: (\S+)( # SKIP)?', output, re.M
+        )
+    )
 
 
 def test_install():
     run('make', '-C', TOP, 'install', 'install-events', 'PREFIX=/opt/p', f'DESTDIR={os.getcwd()}')
-    has(run('opt/p/bin/perfattr', 'event', '--cpuid', 'GenuineIntel-6-1C', 'icache.hit').stdout, 'config=0x180')
-    assert os.path.exists('opt/p/share/man/man5/perfattr-spec.5') and os.path.exists('opt/p/share/perfattr/specs/conformance/base-case')
+    has(
+        run('opt/p/bin/perfattr', 'event', '--cpuid', 'GenuineIntel-6-1C', 'icache.hit').stdout,
+        'config=0x180',
+    )
+    assert os.path.exists('opt/p/share/man/man5/perfattr-spec.5') and os.path.exists(
+        'opt/p/share/perfattr/specs/conformance/base-case'
+    )
 
 
 def test_clone_and_make_run():
@@ -30,13 +40,23 @@ def test_clone_and_make_run():
 
 
 def test_missing_library_is_named():
-    has(run('make', '-C', TOP, f'O={os.getcwd()}/out', 'CC=cc -nostdinc', status=2).stderr, 'install what provides these', 'ini.h')
+    has(
+        run('make', '-C', TOP, f'O={os.getcwd()}/out', 'CC=cc -nostdinc', status=2).stderr,
+        'install what provides these',
+        'ini.h',
+    )
 
 
 def test_kselftest_tree():
     run('make', '-C', TOP, 'kselftest', f'KDIR={KERNEL}/kdir')
     shutil.copytree(f'{TOP}/build/kselftest', 'tree')
-    output = run(GUEST, '--', 'sh', '-c', 'cd tree; ./run_kselftest.sh; echo @@; chmod -R a+rwX . /tmp; setpriv --reuid=65534 ./run_kselftest.sh').stdout
+    output = run(
+        GUEST,
+        '--',
+        'sh',
+        '-c',
+        'cd tree; ./run_kselftest.sh; echo @@; chmod -R a+rwX . /tmp; setpriv --reuid=65534 ./run_kselftest.sh',
+    ).stdout
     as_root, as_nobody = map(top_level, output.split('@@'))
     # The specs of Debian's perf 6.1 have one that it really fails.
     equal(as_root.pop('perf_specs.sh'), 'not ok' if 'not ok 1 test-record-C0' in output else 'ok')
@@ -49,22 +69,44 @@ def test_kselftest_in_a_kernel_tree():
     source = run(f'{TOP}/tests/vm/source', '--whole').stdout.strip()
     run('cp', '-as', source, 'linux')
     run('make', '-C', TOP, 'export', f'KSRC={os.getcwd()}/linux')
-    selftests = 'make', '-C', 'linux/tools/testing/selftests', 'TARGETS=perfattr', f'KDIR={KERNEL}/kdir'
+    selftests = (
+        'make',
+        '-C',
+        'linux/tools/testing/selftests',
+        'TARGETS=perfattr',
+        f'KDIR={KERNEL}/kdir',
+    )
     run(*selftests)
     run(*selftests, 'install', f'INSTALL_PATH={os.getcwd()}/installed')
-    equal(top_level(run(GUEST, '--', 'installed/run_kselftest.sh', '-t', 'perfattr:abi_test', '-t', 'perfattr:conformance.sh').stdout),
-          {'abi_test': 'ok', 'conformance.sh': 'ok'})
+    equal(
+        top_level(
+            run(
+                GUEST,
+                '--',
+                'installed/run_kselftest.sh',
+                '-t',
+                'perfattr:abi_test',
+                '-t',
+                'perfattr:conformance.sh',
+            ).stdout
+        ),
+        {'abi_test': 'ok', 'conformance.sh': 'ok'},
+    )
 
 
 def test_packages():
     run('make', '-C', TOP, 'deb')
-    equal(run('lintian', '--fail-on', 'warning', *glob.glob(f'{TOP}/build/deb/*.changes')).stdout, '')
+    equal(
+        run('lintian', '--fail-on', 'warning', *glob.glob(f'{TOP}/build/deb/*.changes')).stdout, ''
+    )
     for package in glob.glob(f'{TOP}/build/deb/perfattr*.deb'):
         if 'dbgsym' not in package:
             shutil.copy(package, '.')
     run('apt-get', 'download', 'dkms')
     release = read(f'{KERNEL}/release').strip()
-    write('script', f'''set -e
+    write(
+        'script',
+        f'''set -e
         mkdir -p /kernel /lib/modules/{release}; mount --bind {KERNEL} /kernel; mount -t tmpfs tmpfs {TOP}
         mkdir -p {KERNEL}; mount --bind /kernel {KERNEL}; ln -s {KERNEL}/kdir /lib/modules/{release}/build
         dpkg --force-depends -i dkms_*.deb
@@ -72,7 +114,8 @@ def test_packages():
         perfattr trace -- perf stat true
         perfattr run --strict /usr/share/perfattr/specs
         dpkg --purge perfattr perfattr-dkms perfattr-events
-        echo "left: $(find /usr/bin /usr/src /usr/share/perfattr* /usr/share/man /lib/modules /var/lib/dkms /etc/dkms -maxdepth 4 -name '*perfattr*' 2>/dev/null)."''')
+        echo "left: $(find /usr/bin /usr/src /usr/share/perfattr* /usr/share/man /lib/modules /var/lib/dkms /etc/dkms -maxdepth 4 -name '*perfattr*' 2>/dev/null)."''',
+    )
     done = run(GUEST, '--timeout', 3000, '--', 'bash', 'script')
     has(done.stdout + done.stderr, 'task-clock: child', 'fail:0', 'left: .')
     lacks(done.stderr, 'lost')

@@ -36,4 +36,6 @@ def encode(**fields):
 
 def opening(pid=0, cpu=-1, group_fd=-1, flags=0, name=None, **fields):
     """A command for tests/progs/caller."""
-    return f'open {encode(**fields).hex()} {pid} {cpu} {group_fd} {flags}' + (f' {name}' if name else '')
+    return f'open {encode(**fields).hex()} {pid} {cpu} {group_fd} {flags}' + (
+        f' {name}' if name else ''
+    )

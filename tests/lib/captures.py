@@ -5,16 +5,42 @@ import struct
 from attrs import encode
 from harness import write
 
-INTEL_FORMATS = dict(event='config:0-7', umask='config:8-15', edge='config:18', pc='config:19', any='config:21',
-                     inv='config:23', cmask='config:24-31', in_tx='config:32', in_tx_cp='config:33',
-                     offcore_rsp='config1:0-63', ldlat='config1:0-15', frontend='config1:0-23')
-AMD_FORMATS = dict(event='config:0-7,32-35', umask='config:8-15', edge='config:18', inv='config:23',
-                   cmask='config:24-31')
-MACHINE = {'release': '6.12.0', 'arch': 'x86_64', 'cpuid': 'GenuineIntel-6-5E-3', 'page_size': '4096',
-           'cpu/online': '0-1', 'cpu/possible': '0-1', 'cpu/smt/active': '0', 'auxv/AT_HWCAP': '4',
-           'sysctl/perf_event_max_sample_rate': '600', 'pmu/software/type': '1', 'pmu/cpu/type': '4',
-           'pmu/cpu/events/cpu-cycles': 'event=0x3c',
-           **{f'pmu/cpu/format/{name}': text for name, text in INTEL_FORMATS.items()}}
+INTEL_FORMATS = dict(
+    event='config:0-7',
+    umask='config:8-15',
+    edge='config:18',
+    pc='config:19',
+    any='config:21',
+    inv='config:23',
+    cmask='config:24-31',
+    in_tx='config:32',
+    in_tx_cp='config:33',
+    offcore_rsp='config1:0-63',
+    ldlat='config1:0-15',
+    frontend='config1:0-23',
+)
+AMD_FORMATS = dict(
+    event='config:0-7,32-35',
+    umask='config:8-15',
+    edge='config:18',
+    inv='config:23',
+    cmask='config:24-31',
+)
+MACHINE = {
+    'release': '6.12.0',
+    'arch': 'x86_64',
+    'cpuid': 'GenuineIntel-6-5E-3',
+    'page_size': '4096',
+    'cpu/online': '0-1',
+    'cpu/possible': '0-1',
+    'cpu/smt/active': '0',
+    'auxv/AT_HWCAP': '4',
+    'sysctl/perf_event_max_sample_rate': '600',
+    'pmu/software/type': '1',
+    'pmu/cpu/type': '4',
+    'pmu/cpu/events/cpu-cycles': 'event=0x3c',
+    **{f'pmu/cpu/format/{name}': text for name, text in INTEL_FORMATS.items()},
+}
 CALL, RELEASE, LOST, FACT, ARGUMENT, END = 2, 3, 5, 0x100, 0x101, 0x102
 CPU_OFFLINE = 1 << 8
 
@@ -35,17 +61,65 @@ class Capture:
         self.bytes += struct.pack('<IHHQ', 16 + len(body), kind, flags, self.time) + body
         return self
 
-    def call(self, cpu=-1, pid=7, leader=None, errno=0, flags=0, pmu=None, caller_name=b'prog', caller=5, marks=0,
-             name=b'', cgroup=0, group_fd=None, **fields):
+    def call(
+        self,
+        cpu=-1,
+        pid=7,
+        leader=None,
+        errno=0,
+        flags=0,
+        pmu=None,
+        caller_name=b'prog',
+        caller=5,
+        marks=0,
+        name=b'',
+        cgroup=0,
+        group_fd=None,
+        **fields,
+    ):
         """Returns the event's id."""
         attr = encode(**fields)
         self.ids += 1
         kind = fields.get('type', 0)
-        self.add(CALL, struct.pack(
-            '<6IQ16s4i5Q6IH6B', caller, caller, caller, caller, 0, 0, 1, caller_name,
-            pid, cpu, group_fd or (3 if leader else -1), -errno or 3, flags, 0 if errno else self.ids, leader or 0, 0,
-            cgroup or max(pid, 0), 0, 0xffffffff if errno else pmu or (4 if kind in (0, 3) else kind), 1024, 0, 0,
-            len(attr), len(name), 0, 5 if cgroup else 4 if pid == -1 else 2, 3, 0, 0, 0) + attr + name, marks)
+        self.add(
+            CALL,
+            struct.pack(
+                '<6IQ16s4i5Q6IH6B',
+                caller,
+                caller,
+                caller,
+                caller,
+                0,
+                0,
+                1,
+                caller_name,
+                pid,
+                cpu,
+                group_fd or (3 if leader else -1),
+                -errno or 3,
+                flags,
+                0 if errno else self.ids,
+                leader or 0,
+                0,
+                cgroup or max(pid, 0),
+                0,
+                0xFFFFFFFF if errno else pmu or (4 if kind in (0, 3) else kind),
+                1024,
+                0,
+                0,
+                len(attr),
+                len(name),
+                0,
+                5 if cgroup else 4 if pid == -1 else 2,
+                3,
+                0,
+                0,
+                0,
+            )
+            + attr
+            + name,
+            marks,
+        )
         return self.ids
 
     def also(self, **call):

@@ -9,8 +9,14 @@ import traceback
 
 TOP = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 SPECS = f'{TOP}/specs'
-PERF_TESTS = next((folder for folder in ('/usr/lib/perf-core/tests', '/usr/libexec/perf-core/tests')
-                   if os.path.isdir(folder)), '/usr/lib/perf-core/tests')
+PERF_TESTS = next(
+    (
+        folder
+        for folder in ('/usr/lib/perf-core/tests', '/usr/libexec/perf-core/tests')
+        if os.path.isdir(folder)
+    ),
+    '/usr/lib/perf-core/tests',
+)
 PERF_SPECS = PERF_TESTS + ('/attr' if os.path.isdir(PERF_TESTS + '/attr') else '/shell/attr')
 THOROUGH = bool(os.environ.get('PERFATTR_TEST_ALL'))
 
@@ -21,10 +27,17 @@ class Skip(Exception):
 
 def run(*command, status=0, **options):
     """Fails unless the exit status is @status; None allows any."""
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True,
-                          errors='surrogateescape', **options)
-    assert status in (None, done.returncode), \
-        f'{command} exited with {done.returncode}, not {status}:\n{done.stdout[-3000:]}{done.stderr[-3000:]}'
+    done = subprocess.run(
+        [str(word) for word in command],
+        capture_output=True,
+        text=True,
+        errors='surrogateescape',
+        **options,
+    )
+    assert status in (
+        None,
+        done.returncode,
+    ), f'{command} exited with {done.returncode}, not {status}:\n{done.stdout[-3000:]}{done.stderr[-3000:]}'
     return done
 
 
@@ -72,12 +85,18 @@ def verdicts(ktap):
     found = {}
     for words in (line.replace('not ok', 'not-ok').split() for line in ktap.splitlines()):
         if words and words[0] in ('ok', 'not-ok'):
-            found[words[2]] = words[4].lower() if words[4] in ('SKIP', 'FAIL', 'XFAIL', 'ERROR') else 'pass'
+            found[words[2]] = (
+                words[4].lower() if words[4] in ('SKIP', 'FAIL', 'XFAIL', 'ERROR') else 'pass'
+            )
     return found
 
 
 def main():
-    tests = {name[5:]: test for name, test in vars(sys.modules['__main__']).items() if name.startswith('test_')}
+    tests = {
+        name[5:]: test
+        for name, test in vars(sys.modules['__main__']).items()
+        if name.startswith('test_')
+    }
     names = sys.argv[1:] or list(tests)
     failed = False
     print(f'KTAP version 1\n1..{len(names)}', flush=True)
