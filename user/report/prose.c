@@ -76,7 +76,9 @@ void print_final_count(FILE *out, const struct perfattr_release *sum)
 	if (state & PERFATTR_STATE_ERROR) {
 		fputs("pinned, and could not be scheduled", out);
 	} else if (state & (PERFATTR_STATE_ACTIVE | PERFATTR_STATE_CHILDREN)) {
-		fprintf(out, "closed while counting, at %" PRIu64 " or more", (u64)sum->count);
+		fputs("closed while counting", out);
+		if (sum->count)
+			fprintf(out, ", at %" PRIu64 " or more", (u64)sum->count);
 	} else if (sum->time_running) {
 		fprintf(out, "count %" PRIu64 ", ran ", (u64)sum->count);
 		print_duration(out, sum->time_running);
