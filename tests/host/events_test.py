@@ -5,7 +5,6 @@ import json
 import os
 import random
 import re
-from concurrent.futures import ThreadPoolExecutor
 
 from attrs import RAW
 from captures import AMD_FORMATS, INTEL_FORMATS, Capture
@@ -19,13 +18,15 @@ TOPDOWN = {
     'topdown-fe-bound': 0x82,
     'topdown-be-bound': 0x83,
 }
+# No kernel has this type, so perf ends as soon as it has printed the attr.
+NO_PMU = 9999
 BONNELL, SKYLAKE, ICELAKE = 'GenuineIntel-6-1C-A', 'GenuineIntel-6-5E-3', 'GenuineIntel-6-7E-5'
 
 
-def make_sysfs(root, formats=INTEL_FORMATS, topdown=False, smt=False):
+def make_sysfs(root, formats=INTEL_FORMATS, topdown=False, smt=False, pmu_type=4):
     pmu, cpus = f'{root}/bus/event_source/devices/cpu', f'{root}/devices/system/cpu'
     files = {
-        f'{pmu}/type': 4,
+        f'{pmu}/type': pmu_type,
         f'{cpus}/smt/active': int(smt),
         **{f'{pmu}/format/{name}': text for name, text in formats.items()},
         **{f'{cpus}/{name}': '0-1' for name in ('online', 'possible', 'present')},
@@ -97,7 +98,7 @@ def ours(line):
 
 
 def perfs(cpuid, sysfs, *arguments):
-    """The raw attrs that perf prints; the opens themselves fail or count nothing."""
+    """The attrs that perf prints for the PMU that is not there."""
     text = run(
         'perf',
         *arguments,
@@ -116,12 +117,30 @@ def perfs(cpuid, sysfs, *arguments):
             0 if 'freq' in attr else int(attr.get('sample_freq', '0')),
         )
         for attr in attrs
-        if attr.get('type') == '4'
+        if attr.get('type') == str(NO_PMU)
     ], text
 
 
+def by_record(cpuid, sysfs, names):
+    options = 'record', '-vv', '--no-bpf-event', '-o', '/dev/null', '-e'
+    return [perfs(cpuid, sysfs, *options, name)[0][0] for name in names]
+
+
+def by_stat(cpuid, sysfs, names):
+    """Hundreds at once. perf stat sends no period, but logs the one that it found for each name."""
+    found = []
+    for start in range(0, len(names), 300):
+        attrs, log = perfs(cpuid, sysfs, 'stat', '-vv', '-e', ','.join(names[start : start + 300]))
+        periods = re.findall(r'^\S+ -> cpu/(?:.*period=(\w+))?', log, re.M)
+        found += [(*attr[:2], int(period or '0', 0)) for attr, period in zip(attrs, periods)]
+    return found
+
+
 def test_core_events_agree_with_perf():
-    sysfs = {'G': make_sysfs('intel'), 'A': make_sysfs('amd', AMD_FORMATS)}
+    sysfs = {
+        'G': make_sysfs('intel', pmu_type=NO_PMU),
+        'A': make_sysfs('amd', AMD_FORMATS, pmu_type=NO_PMU),
+    }
     chosen = random.Random(1)
     total = 0
     for model, cpuid in models().items():
@@ -132,28 +151,28 @@ def test_core_events_agree_with_perf():
         ]
         if not names:
             continue
-        if not THOROUGH:
-            names = chosen.sample(names, 6)
-        lines = perfattr('event', '--cpuid', cpuid, '--sysfs', sysfs[cpuid[0]], *names).splitlines()
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            theirs = pool.map(
-                lambda name: perfs(
-                    cpuid,
-                    sysfs[cpuid[0]],
-                    'record',
-                    '-vv',
-                    '--no-bpf-event',
-                    '-o',
-                    '/dev/null',
-                    '-e',
-                    name,
-                )[0][0],
+        root = sysfs[cpuid[0]]
+        encoded = dict(
+            zip(
                 names,
+                map(
+                    ours, perfattr('event', '--cpuid', cpuid, '--sysfs', root, *names).splitlines()
+                ),
             )
-            equal(dict(zip(names, map(ours, lines))), dict(zip(names, theirs)))
+        )
+        for ask, some in (by_stat, names), (by_record, chosen.sample(names, 30 if THOROUGH else 2)):
+            theirs = dict(zip(some, ask(cpuid, root, some)))
+            equal(
+                {
+                    name: (encoded[name], theirs.get(name))
+                    for name in some
+                    if encoded[name] != theirs.get(name)
+                },
+                {},
+            )
         total += len(names)
     print(f'# {total} events')
-    assert total > (13000 if THOROUGH else 150)
+    assert total > 13000
 
 
 def test_metrics_agree_with_perf():
