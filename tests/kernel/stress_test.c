@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 
 #include "common.h"
 
@@ -56,15 +57,25 @@ static u64 follow(struct tally *tally, pid_t pid)
 	return accounted(tally);
 }
 
+static const char *system_version(void)
+{
+	static struct utsname system;
+
+	uname(&system);
+	return system.version;
+}
+
 static pid_t start_caller(u64 nr_calls)
 {
+	/* On RT, closing an event takes an RCU grace period, so there most calls are refused. */
+	const u64 accepted_every = strstr(system_version(), "PREEMPT_RT") ? 500 : 1;
 	const pid_t pid = fork();
 
 	if (pid)
 		return pid;
 	open_dummy(-1);
 	while (--nr_calls)
-		close(open_dummy(-1));
+		close(open_dummy(nr_calls % accepted_every ? INT32_MAX : -1));
 	_exit(0);
 }
 
