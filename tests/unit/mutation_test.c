@@ -167,7 +167,7 @@ static void mutate_place(struct victim *victim, const struct event *event,
 	}
 	if (is_required)
 		expect_failure(victim, "an event dropped", "is missing",
-			       section->members.nr ? "wrong group" : "is missing");
+			       section->members.nr ? "wrong group" : "was refused");
 	vec_free(&victim->capture.calls);
 	victim->capture.calls = all;
 	for (size_t i = 0; i < all.nr; i++)
