@@ -130,7 +130,9 @@ def by_stat(cpuid, sysfs, names):
     """Hundreds at once. perf stat sends no period, but logs the one that it found for each name."""
     found = []
     for start in range(0, len(names), 300):
-        attrs, log = perfs(cpuid, sysfs, 'stat', '-vv', '-e', ','.join(names[start : start + 300]))
+        attrs, log = perfs(
+            cpuid, sysfs, 'stat', '-vv', '--all-user', '-e', ','.join(names[start : start + 300])
+        )
         periods = re.findall(r'^\S+ -> cpu/(?:.*period=(\w+))?', log, re.M)
         found += [(*attr[:2], int(period or '0', 0)) for attr, period in zip(attrs, periods)]
     return found
