@@ -93,6 +93,22 @@ def test_offline_cpu_folds_into_its_loop():
     has(perfattr('show', capture.save()), 'CPUs 0-11 ok; ENODEV on 12, which is offline')
 
 
+def test_member_of_a_repeated_group_stands_for_every_repeat():
+    capture = Capture()
+    for count in 1, 20, 300:
+        leader = capture.call()
+        capture.release(capture.call(leader=leader, config=1), 2 * count).release(leader, count)
+    has(perfattr('show', capture.save()), '3 times', 'count 321,', 'count 642,')
+
+    capture = Capture()
+    for cpu in 0, 1:
+        capture.call(leader=capture.call(), cpu=cpu, errno=errno.EINVAL)
+    spec = perfattr('gen', capture.save())
+    has(spec, 'cpu = 0 ', 'cpu = 1 ')
+    perfattr('check', 'capture', write('spec', spec))
+    perfattr('check', 'capture', write('spec', spec.replace('cpu = 1', 'cpu = 0')), status=1)
+
+
 def test_show_names_what_numbers_hide():
     capture = Capture(
         {

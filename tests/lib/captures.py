@@ -122,6 +122,9 @@ class Capture:
         )
         return self.ids
 
+    def release(self, id, count):
+        return self.add(RELEASE, struct.pack('<4Q', id, count, 1000, 1000))
+
     def also(self, **call):
         self.call(**call)
         return self

@@ -89,14 +89,14 @@ static void mutate_field(struct victim *victim, const struct event *event, enum 
 	if (id < NR_ATTR_FIELDS)
 		attr_set(&attr, id, value);
 	attr.hash++;
-	for (size_t i = 0; i < (size_t)event->nr_calls * event->repeats; i++) {
+	for (size_t i = 0; i < event->nr_all_calls; i++) {
 		call_of(event, i)->attr = &attr;
 		call_of(event, i)->raw.flags = id == FIELD_flags ? value : before.raw.flags;
 	}
 	if (fits_nowhere(victim, event))
 		expect_failure(victim, fields[id].name, line,
 			       id <= FIELD_config ? "  event: " : line);
-	for (size_t i = 0; i < (size_t)event->nr_calls * event->repeats; i++) {
+	for (size_t i = 0; i < event->nr_all_calls; i++) {
 		call_of(event, i)->attr = before.attr;
 		call_of(event, i)->raw.flags = before.raw.flags;
 	}

@@ -64,8 +64,7 @@ static bool add_node(struct side *side, const struct event *event, u64 leader_na
 				       .event = event,
 				       .traits = { portable.name, portable.rest, portable.answer,
 						   leader_name + event_is_stray(event) },
-				       .unpaired = (u64)event->repeats *
-						   (event->leader ? event->leader->repeats : 1),
+				       .unpaired = event->nr_all_calls / event->nr_calls,
 			       });
 	return true;
 }
@@ -149,32 +148,19 @@ static void pair_by(struct side *old, struct side *new, unsigned int traits, pai
 	}
 }
 
-/* Returns whether they are all that the machine has for the event. */
-static bool list_cpus(const struct side *side, const struct event *event, struct cpulist *cpus)
-{
-	const struct capture *capture = side->view->capture;
-	struct cpulist all;
-
-	*cpus = (struct cpulist){};
-	for (u32 i = 0; i < event->nr_calls; i++)
-		cpulist_add(cpus, event->calls[i]->raw.cpu);
-	return machine_cpus(&capture->machine, capture_pmu_asked(capture, event_call(event)),
-			    &all) &&
-	       !memcmp(&all, cpus, sizeof(all));
-}
-
 static bool cpus_differ(const struct side *old, const struct side *new, const struct pair *pair)
 {
 	const struct event *a = pair->old->event, *b = pair->new->event;
 	struct cpulist before, after;
-	bool had_all;
 
 	if (a->nr_calls == 1 && b->nr_calls == 1 &&
 	    event_call(a)->raw.cpu == event_call(b)->raw.cpu)
 		return false;
-	had_all = list_cpus(old, a, &before);
-	return !(list_cpus(new, b, &after) && had_all) &&
-	       memcmp(&before, &after, sizeof(before)) != 0;
+	if (event_has_each_cpu(a, old->view->capture) && event_has_each_cpu(b, new->view->capture))
+		return false;
+	event_cpus(a, &before);
+	event_cpus(b, &after);
+	return memcmp(&before, &after, sizeof(before)) != 0;
 }
 
 static void print_place(FILE *out, const struct side *side, const struct event *event)
@@ -199,8 +185,9 @@ static bool print_pair(FILE *out, const struct side *old, const struct side *new
 	const struct sighting before = { old->view, event_call(pair->old->event) },
 			      after = { new->view, event_call(pair->new->event) };
 	const u64 *a = pair->old->traits, *b = pair->new->traits;
+	const bool is_root = !pair->new->event->leader;
 	const bool moved = a[TRAIT_LEADER] != b[TRAIT_LEADER] ||
-			   (!pair->new->event->leader &&a[TRAIT_COMPANY] != b[TRAIT_COMPANY]);
+			   (is_root && a[TRAIT_COMPANY] != b[TRAIT_COMPANY]);
 	const bool other_cpus = cpus_differ(old, new, pair);
 
 	if (!moved && !other_cpus && !memcmp(a, b, TRAIT_LEADER * sizeof(*a)))

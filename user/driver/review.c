@@ -100,11 +100,11 @@ static bool answer_differs(const struct review *review, const struct call *old,
 }
 
 static void print_heading(const struct review *review, const char *verb, const struct event *event,
-			  size_t nr, size_t nr_all)
+			  size_t nr)
 {
 	fputs(verb, review->out);
-	if (nr < nr_all)
-		fprintf(review->out, " in %zu of %zu calls", nr, nr_all);
+	if (nr < event->nr_all_calls)
+		fprintf(review->out, " in %zu of %u calls", nr, event->nr_all_calls);
 	fputs(": ", review->out);
 	describe_event(review->out, review->old, event);
 	fputc('\n', review->out);
@@ -125,15 +125,14 @@ static void print_change(struct review *review, const struct call *old)
 		fprintf(review->out, "  %s\n", fault);
 }
 
-static void review_calls(struct review *review, const struct event *event,
-			 const struct call *const *calls, size_t nr)
+static void review_event(struct review *review, const struct event *event)
 {
 	const struct call *changed = NULL;
 	enum obstacle obstacle = OBSTACLE_NONE;
 	size_t nr_changed = 0, nr_left_out = 0;
 
-	for (size_t i = 0; i < nr; i++) {
-		const struct call *old = calls[i], *new = review->again[old->index];
+	for (size_t i = 0; i < event->nr_all_calls; i++) {
+		const struct call *old = event->calls[i], *new = review->again[old->index];
 		const enum obstacle own = obstacle_of(review, old);
 
 		obstacle = obstacle ?: own;
@@ -143,48 +142,14 @@ static void review_calls(struct review *review, const struct event *event,
 			changed = old;
 	}
 	if (changed) {
-		print_heading(review, "changed", event, nr_changed, nr);
+		print_heading(review, "changed", event, nr_changed);
 		print_change(review, changed);
 	}
 	if (obstacle) {
-		print_heading(review, "left out", event, nr_left_out, nr);
+		print_heading(review, "left out", event, nr_left_out);
 		fprintf(review->out, "  %s\n", obstacle_texts[obstacle]);
 	}
 	review->nr_left_out += nr_left_out;
-}
-
-static bool is_alike(const struct call *a, const struct call *b)
-{
-	return a->attr == b->attr && a->raw.flags == b->raw.flags &&
-	       a->raw.hw_config == b->raw.hw_config && call_errno(a) == call_errno(b);
-}
-
-/* A member event has the calls of its leader's first repeat only. */
-static void review_members(struct review *review, const struct event *root)
-{
-	call_vec later = {};
-
-	vec_for_each(member, &root->members)
-		review_calls(review, member, member->calls,
-			     (size_t)member->nr_calls * member->repeats);
-	for (size_t i = root->nr_calls; i < (size_t)root->nr_calls * root->repeats; i++)
-		for (struct call *call = root->calls[i]->members; call; call = call->next_member)
-			vec_push(&later, call);
-	vec_for_each(call, &later) {
-		const struct call *new = review->again[(*call)->index];
-
-		if (obstacle_of(review, *call)) {
-			review->nr_left_out++;
-			continue;
-		}
-		if (review->nr_differences ||
-		    (!answer_differs(review, *call, new) && !running_fault(review, *call, new)))
-			continue;
-		vec_for_each(member, &root->members)
-			if (!review->nr_differences && is_alike(event_call(member), *call))
-				review_calls(review, member, (const struct call *const *)call, 1);
-	}
-	vec_free(&later);
 }
 
 enum status replay_review(FILE *out, const struct replay *replay, struct view *old,
@@ -206,9 +171,9 @@ enum status replay_review(FILE *out, const struct replay *replay, struct view *o
 
 	topology_build(&topology, recorded, false);
 	vec_for_each(root, &topology.roots) {
-		review_calls(&review, root, root->calls, (size_t)root->nr_calls * root->repeats);
-		if (!event_is_stray(root))
-			review_members(&review, root);
+		review_event(&review, root);
+		vec_for_each(member, &root->members)
+			review_event(&review, member);
 	}
 	topology_free(&topology);
 	fprintf(out, "%zu of %zu calls replayed, %zu left out; %zu difference%s\n",

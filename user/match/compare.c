@@ -128,7 +128,7 @@ static bool count_holds(struct rules *rules, const struct choice *choice, const 
 		unit *= cpulist_count(&cpus);
 	}
 	return unit && event->nr_calls / unit >= choice->low &&
-	       (event->nr_calls + unit - 1) / unit <= choice->high;
+	       DIV_ROUND_UP(event->nr_calls, unit) <= choice->high;
 }
 
 static bool others_are_zero(const struct section *section, const struct attr *attr)
@@ -227,7 +227,7 @@ bool constraint_holds(struct rules *rules, const struct section *section,
 		      const struct constraint *constraint, const struct event *event)
 {
 	const bool varies = constraint->field == FIELD_cpu || constraint->field == FIELD_pid;
-	const size_t nr_calls = varies ? (size_t)event->nr_calls * event->repeats : 1;
+	const size_t nr_calls = varies ? event->nr_all_calls : 1;
 
 	for (size_t i = 0; i < nr_calls && constraint->nr_choices; i++)
 		if (!holds_for_call(rules, section, constraint, event, event->calls[i]))

@@ -94,9 +94,9 @@ bool name_covers(const struct attr *attr, enum field_id id)
 
 	switch (id) {
 	case FIELD_config:
-		return attr_get(attr, id) <= (attr->probe != PROBE_NONE ? RETPROBE_BIT :
-					      is_breakpoint		? 0 :
-									  UINT64_MAX);
+		if (attr->probe != PROBE_NONE)
+			return attr_get(attr, id) <= RETPROBE_BIT;
+		return !is_breakpoint || !attr_get(attr, id);
 	case FIELD_bp_type:
 		return is_breakpoint;
 	case FIELD_type:
@@ -200,11 +200,9 @@ void describe_cpus(FILE *out, const struct event *event)
 		fprintf(out, first == -1 ? "any CPU" : "CPU %d", first);
 		return;
 	}
-	cpus = (struct cpulist){};
-	for (u32 i = 0; i < event->nr_calls; i++) {
-		cpulist_add(&cpus, event->calls[i]->raw.cpu);
+	event_cpus(event, &cpus);
+	for (u32 i = 0; i < event->nr_calls; i++)
 		any |= event->calls[i]->raw.cpu == -1;
-	}
 	if (!cpulist_count(&cpus)) {
 		fprintf(out, any ? "any CPU" : "CPU %d and more", first);
 		return;

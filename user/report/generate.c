@@ -164,18 +164,17 @@ static bool print_cpus(struct generator *generator, const struct event *event)
 {
 	const struct capture *capture = generator->view->capture;
 	const char *per_target = event->nr_targets > 1 ? "*targets" : "";
-	struct cpulist cpus, all;
+	struct cpulist cpus;
 	u32 nr_any = 0, nr_cpus;
 
 	if (event->nr_calls == 1 && event_call(event)->raw.cpu == -1) {
 		fputs("cpu = -1\ncount = 1\n", generator->out);
 		return true;
 	}
-	cpus = (struct cpulist){};
+	event_cpus(event, &cpus);
 	for (u32 i = 0; i < event->nr_calls; i++) {
 		const s32 cpu = event->calls[i]->raw.cpu;
 
-		cpulist_add(&cpus, cpu);
 		nr_any += cpu == -1;
 		if (cpu != -1 && !cpulist_has(&cpus, cpu))
 			return false;
@@ -188,8 +187,7 @@ static bool print_cpus(struct generator *generator, const struct event *event)
 		return true;
 	}
 	if (event->nr_calls == nr_cpus * event->nr_targets &&
-	    machine_cpus(&capture->machine, capture_pmu_asked(capture, event_call(event)), &all) &&
-	    !memcmp(&all, &cpus, sizeof(all))) {
+	    event_has_each_cpu(event, capture)) {
 		generator->has_cpu_loop = true;
 		/* With one CPU, nobody can tell "CPU 0" from "each CPU". */
 		fprintf(generator->out, "cpu = 0..\ncount = cpus%s%s%s\n", per_target,

@@ -26,11 +26,6 @@ struct margin {
 	const char *rest;
 };
 
-static size_t nr_all_calls(const struct event *event)
-{
-	return (size_t)event->nr_calls * event->repeats;
-}
-
 static const struct episode *episode_of(const struct printer *printer, const struct call *call)
 {
 	return &printer->story.episodes[call->index];
@@ -44,7 +39,7 @@ static bool passes(const struct printer *printer, const struct call *call)
 /* A refusal that was retried is told with the call that ended its chain. */
 static bool is_told_later(const struct printer *printer, const struct event *event)
 {
-	for (size_t i = 0; i < nr_all_calls(event); i++) {
+	for (size_t i = 0; i < event->nr_all_calls; i++) {
 		const struct call *next = episode_of(printer, event->calls[i])->retried_as;
 
 		if (!next || next->is_probe || !passes(printer, next))
@@ -110,7 +105,7 @@ static void print_lifetime(struct printer *printer, const char *indent, const st
 	u64 longest = 0;
 
 	fputs(indent, printer->out);
-	for (size_t i = 0; i < nr_all_calls(event); i++) {
+	for (size_t i = 0; i < event->nr_all_calls; i++) {
 		const struct call *call = event->calls[i];
 
 		if (!call->release) {
@@ -149,7 +144,7 @@ static void print_operations(struct printer *printer, const char *indent, const 
 	const struct operation *shown[MAX_OPERATIONS_SHOWN];
 	size_t nr = 0;
 
-	for (size_t i = 0; i < nr_all_calls(event); i++) {
+	for (size_t i = 0; i < event->nr_all_calls; i++) {
 		for (const struct operation *done = event->calls[i]->operations;
 		     done && nr < ARRAY_SIZE(shown); done = done->next) {
 			bool is_new = is_worth_telling(done);
@@ -174,10 +169,9 @@ static void print_operations(struct printer *printer, const char *indent, const 
 
 static void print_exception(FILE *out, const struct event *event)
 {
-	struct cpulist cpus = {};
+	struct cpulist cpus;
 
-	for (u32 i = 0; i < event->nr_calls; i++)
-		cpulist_add(&cpus, event->calls[i]->raw.cpu);
+	event_cpus(event, &cpus);
 	fprintf(out, " ok; %s on ", errno_name(call_errno(event_call(event))));
 	cpulist_print(out, &cpus);
 	if (call_has_flag(event_call(event), PERFATTR_CALL_CPU_OFFLINE))
@@ -245,7 +239,7 @@ static void print_event(struct printer *printer, const struct margin *margin,
 	print_answer(printer, margin->rest, call);
 	print_operations(printer, margin->rest, event);
 	print_lifetime(printer, margin->rest, event);
-	for (size_t i = 0; i < nr_all_calls(event); i++)
+	for (size_t i = 0; i < event->nr_all_calls; i++)
 		notes |= episode_of(printer, event->calls[i])->notes;
 	print_notes(printer->out, margin->rest, printer->view, notes, call);
 }

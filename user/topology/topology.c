@@ -70,18 +70,29 @@ static bool bucket_takes(const void *item, const void *key)
 	return a->attr == b->attr && !memcmp(&shape_a, &shape_b, sizeof(shape_a));
 }
 
+/* A thread that does not exist, or that the reader cannot see, has no id. */
+static u64 target_of(const struct call *call)
+{
+	return call->raw.target_id ?: (u32)call->raw.pid;
+}
+
+/* A refused member may have asked for another place than its leader's. */
+static u64 member_hash(const struct call *member, const struct call *leader)
+{
+	const u64 place[] = { target_of(member), member->raw.cpu };
+
+	if (place[0] == target_of(leader) && member->raw.cpu == leader->raw.cpu)
+		return shape_hash(member);
+	return hash_bytes(place, sizeof(place), shape_hash(member));
+}
+
 static void add_entry(entry_vec *entries, const struct call *call, bool with_members)
 {
-	struct entry entry = {
-		.call = call,
-		/* A thread that does not exist, or that the reader cannot see, has no id. */
-		.target = call->raw.target_id ?: (u32)call->raw.pid,
-		.cpu = call->raw.cpu,
-	};
+	struct entry entry = { .call = call, .target = target_of(call), .cpu = call->raw.cpu };
 
 	if (with_members)
 		for_each_member(member, call)
-			entry.members_hash += shape_hash(member);
+			entry.members_hash += member_hash(member, call);
 	vec_push(entries, entry);
 }
 
@@ -94,9 +105,9 @@ static int compare_entries(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
 
-	return compare_places(a, b)				 ?:
-		       COMPARE(a->members_hash, b->members_hash) ?:
-		       COMPARE(a->call->index, b->call->index);
+	if (compare_places(a, b))
+		return compare_places(a, b);
+	return COMPARE(a->members_hash, b->members_hash) ?: COMPARE(a->call->index, b->call->index);
 }
 
 static int compare_events(const void *a, const void *b)
@@ -133,7 +144,8 @@ static struct event make_event(struct topology *topology, const struct run *runs
 
 	while (repeats_previous(runs, nr_runs, depth + event.repeats))
 		event.repeats++;
-	event.calls = arena_alloc(&topology->arena, sizeof(*next) * nr_runs * event.repeats);
+	event.nr_all_calls = nr_runs * event.repeats;
+	event.calls = arena_alloc(&topology->arena, sizeof(*next) * event.nr_all_calls);
 	next = event.calls;
 	for (u32 repeat = 0; repeat < event.repeats; repeat++)
 		for (u32 i = 0; i < nr_runs; i++)
@@ -217,6 +229,9 @@ static struct event_list fold(struct topology *topology, entry_vec *entries,
 	vec_for_each(event, &events) {
 		event->number = topology->nr_events++;
 		event->leader = leader;
+		/* Each repeat of a leader has the same members. */
+		if (leader)
+			event->repeats = DIV_ROUND_UP(event->repeats, leader->repeats);
 	}
 	list.at = arena_copy(&topology->arena, events.at, events.nr * sizeof(*events.at));
 	list.nr = events.nr;
@@ -245,12 +260,28 @@ void topology_build(struct topology *topology, const call_vec *calls, bool drop_
 	topology->roots = fold(topology, &entries, NULL);
 
 	vec_for_each(root, &topology->roots) {
-		for (u32 i = 0; i < root->nr_calls && !event_is_stray(root); i++)
+		for (u32 i = 0; i < root->nr_all_calls && !event_is_stray(root); i++)
 			for_each_member(member, root->calls[i])
 				add_entry(&entries, member, false);
 		if (entries.nr)
 			root->members = fold(topology, &entries, root);
 	}
+}
+
+void event_cpus(const struct event *event, struct cpulist *cpus)
+{
+	*cpus = (struct cpulist){};
+	for (u32 i = 0; i < event->nr_calls; i++)
+		cpulist_add(cpus, event->calls[i]->raw.cpu);
+}
+
+bool event_has_each_cpu(const struct event *event, const struct capture *capture)
+{
+	const struct pmu *pmu = capture_pmu_asked(capture, event_call(event));
+	struct cpulist own, all;
+
+	event_cpus(event, &own);
+	return machine_cpus(&capture->machine, pmu, &all) && !memcmp(&all, &own, sizeof(all));
 }
 
 void topology_free(struct topology *topology)

@@ -23,6 +23,7 @@ struct event {
 	/* The @nr_calls of the first repeat, by target and then CPU; then those of the next. */
 	const struct call **calls;
 	u32 nr_calls;
+	u32 nr_all_calls; /* in all its repeats, and in all those of its leader */
 	u32 repeats; /* for a member: within each repeat of its leader */
 	u32 nr_targets;
 	u32 first_index; /* of its earliest call */
@@ -52,5 +53,10 @@ static inline bool event_is_stray(const struct event *event)
 {
 	return !event->leader && call_is_grouped(event_call(event));
 }
+
+/* Leaves out "any CPU", and numbers that no CPU can have. */
+void event_cpus(const struct event *event, struct cpulist *cpus);
+/* Whether it is on each CPU that the machine has for it, and on no other. */
+bool event_has_each_cpu(const struct event *event, const struct capture *capture);
 
 #endif /* TOPOLOGY_TOPOLOGY_H */

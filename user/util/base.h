@@ -20,7 +20,8 @@ typedef int64_t s64;
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #endif
 #define BIT_ULL(nr) (UINT64_C(1) << (nr))
-#define ALIGN(size, unit) (((size) + (unit)-1) / (unit) * (unit))
+#define DIV_ROUND_UP(size, unit) (((size) + (unit)-1) / (unit))
+#define ALIGN(size, unit) (DIV_ROUND_UP(size, unit) * (unit))
 /* For qsort(): -1, 0 or 1. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -207,11 +207,11 @@ static char *describe_basis(const struct evidence *evidence, const struct match 
 		fprintf(out, ", %zu refused", tally->nr_refused);
 	vec_for_each(root, &match->topology->roots) {
 		if (call_refused(event_call(root)) && match->covering[root->number])
-			nr_refused -= (size_t)root->nr_calls * root->repeats;
+			nr_refused -= root->nr_all_calls;
 		vec_for_each(member, &root->members)
 			if (call_refused(event_call(member)) && match->covering[member->number])
 				nr_refused -=
-					(size_t)member->nr_calls * member->repeats * root->repeats;
+					member->nr_all_calls;
 	}
 	if (nr_probes || nr_refused)
 		fprintf(out, "; set aside %zu probe%s and %zu refused call%s", nr_probes,
