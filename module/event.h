@@ -11,12 +11,6 @@
 struct perf_event *event_of_file(const struct file *file);
 /* The id, the PMU and what the driver programmed. */
 void event_describe(struct perfattr_call *call, struct perf_event *event);
-struct hello {
-	struct perfattr_hello fixed;
-	struct perf_event_attr known_bits;
-};
-
-void hello_init(struct hello *hello, u32 ring_size);
 /* Returns enum perfattr_state_flag. */
 u8 event_state(struct perf_event *event);
 

@@ -7,6 +7,7 @@
 #include <linux/seq_file.h>
 
 #include "event.h"
+#include "hello.h"
 #include "holders.h"
 #include "reader.h"
 #include "task.h"

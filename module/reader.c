@@ -8,8 +8,8 @@
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
-#include "event.h"
 #include "followed.h"
+#include "hello.h"
 #include "probes.h"
 #include "reader.h"
 #include "ring.h"

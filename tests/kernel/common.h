@@ -38,8 +38,7 @@ static inline bool reader_open(struct reader *reader, const char *file)
 
 static inline struct capture *drain(struct reader *reader)
 {
-	while (stream_pump(&reader->stream, capture_sink, &reader->capture) > 0)
-		;
+	stream_drain(&reader->stream, capture_sink, &reader->capture);
 	return &reader->capture;
 }
 

@@ -42,8 +42,7 @@ static void tally_open(struct tally *tally)
 
 static u64 accounted(struct tally *tally)
 {
-	while (stream_pump(&tally->stream, count_records, tally) > 0)
-		;
+	stream_drain(&tally->stream, count_records, tally);
 	return tally->nr_calls + tally->losses.calls;
 }
 

@@ -8,13 +8,11 @@
 #include <linux/filter.h>
 #include <linux/perf_event.h>
 #include <linux/seccomp.h>
-#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -80,28 +78,12 @@ static void do_close(void)
 	close((int)number());
 }
 
-/* mmap FD PAGES */
-static void do_mmap(void)
-{
-	const int fd = (int)number();
-
-	keep(mmap(NULL, number() * getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) ==
-			     MAP_FAILED ?
-		     -1 :
-		     0);
-}
-
 /* period FD VALUE */
 static void do_period(void)
 {
 	const int fd = (int)number();
 
 	keep(ioctl(fd, PERF_EVENT_IOC_PERIOD, &(uint64_t){ number() }));
-}
-
-static void do_enable(void)
-{
-	ioctl((int)number(), PERF_EVENT_IOC_ENABLE, 0);
 }
 
 static void do_disable(void)
@@ -142,18 +124,6 @@ static void do_files(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-static void do_child(void)
-{
-	const pid_t pid = fork();
-
-	if (!pid) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		closefrom(0);
-		_exit(getppid() == 1 ? 0 : pause());
-	}
-	keep(pid);
-}
-
 /* spin MILLISECONDS */
 static void do_spin(void)
 {
@@ -185,25 +155,17 @@ static void do_seccomp(void)
 	      &(struct sock_fprog){ sizeof(code) / sizeof(*code), code });
 }
 
-static void do_exit(void)
-{
-	exit((int)number());
-}
-
 static void perform(char *command)
 {
-#define COMMAND(name)            \
-	{                        \
-#name, do_##name \
-	}
 	static const struct {
 		const char *name;
 		void (*perform)(void);
 	} commands[] = {
-		COMMAND(open),	  COMMAND(loop),    COMMAND(close), COMMAND(mmap),  COMMAND(period),
-		COMMAND(enable),  COMMAND(disable), COMMAND(file),  COMMAND(write), COMMAND(uid),
-		COMMAND(files),	  COMMAND(child),   COMMAND(spin),  COMMAND(sleep), COMMAND(name),
-		COMMAND(seccomp), COMMAND(exit),
+		{ "open", do_open },	   { "loop", do_loop },	      { "close", do_close },
+		{ "period", do_period },   { "disable", do_disable }, { "file", do_file },
+		{ "write", do_write },	   { "uid", do_uid },	      { "files", do_files },
+		{ "spin", do_spin },	   { "sleep", do_sleep },     { "name", do_name },
+		{ "seccomp", do_seccomp },
 	};
 	const char *name;
 

@@ -76,12 +76,6 @@ u32 field_since_size(enum field_id id)
 	return size->value;
 }
 
-bool field_is_alias(enum field_id id)
-{
-	return id && id < NR_ATTR_FIELDS && fields[id].condition != APPLIES_ALWAYS &&
-	       fields[id].word == fields[id - 1].word && fields[id].shift == fields[id - 1].shift;
-}
-
 bool field_is_reserved(enum field_id id)
 {
 	return *fields[id].name == '_';

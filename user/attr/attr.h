@@ -14,6 +14,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bit fields are placed
 #define ATTR_WORDS (ATTR_KNOWN_SIZE / 8)
 /* In the config of a hardware or cache event, the bits above these may name a PMU. */
 #define GENERIC_CONFIG_BITS 32
+#define CONFIG_PMU_BITS (UINT64_MAX << GENERIC_CONFIG_BITS)
 
 enum probe_kind {
 	PROBE_NONE,
@@ -105,8 +106,6 @@ bool attr_has(const struct attr *attr, enum field_id id);
 enum field_id field_by_name(const char *name);
 /* The smallest attr.size that holds the field. */
 u32 field_since_size(enum field_id id);
-/* True for all but the first member of a union. */
-bool field_is_alias(enum field_id id);
 bool field_is_reserved(enum field_id id);
 
 static inline bool type_is_generic_hardware(u64 type)

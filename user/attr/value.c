@@ -5,7 +5,6 @@
 #include "util/error.h"
 #include "util/text.h"
 
-#define MAX_ERRNO 4095
 /* The kernel's own, which some PMUs let out. */
 #define ENOTSUPP 524
 

@@ -74,6 +74,19 @@ static inline u64 call_get(const struct call *call, enum field_id id)
 	}
 }
 
+static inline bool call_is_dummy(const struct call *call)
+{
+	return call_get(call, FIELD_type) == PERF_TYPE_SOFTWARE &&
+	       call_get(call, FIELD_config) == PERF_COUNT_SW_DUMMY;
+}
+
+/* Whether its event was still there when a @later call returned. */
+static inline bool call_was_open_at(const struct call *call, const struct call *later)
+{
+	return !call_refused(call) &&
+	       (!call->release || call->release->header.time > later->raw.header.time);
+}
+
 #define for_each_member(member, leader) \
 	for (const struct call *member = (leader)->members; member; member = member->next_member)
 

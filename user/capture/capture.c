@@ -28,9 +28,7 @@ static const struct attr *intern_attr(struct capture *capture, struct attr *want
 	wanted->hash = hash_bytes(wanted->words, sizeof(wanted->words), 0);
 	if (wanted->tail_len)
 		wanted->hash = hash_bytes(wanted->tail, wanted->tail_len, wanted->hash);
-	if (wanted->probe_name)
-		wanted->hash =
-			hash_bytes(wanted->probe_name, strlen(wanted->probe_name), wanted->hash);
+	wanted->hash = hash_text(wanted->probe_name, wanted->hash);
 
 	attr = map_find(&capture->attrs, wanted->hash, attrs_equal, wanted);
 	if (attr)
@@ -288,36 +286,4 @@ int capture_check_whole(const struct capture *capture)
 			"the capture is incomplete: it stops short after %zu call%s; record it again",
 			capture->calls.nr, plural(capture->calls.nr));
 	return 0;
-}
-
-static u64 add_saturated(u64 a, u64 b)
-{
-	return a + b < a ? UINT64_MAX : a + b;
-}
-
-void losses_add(struct losses *losses, const struct perfattr_lost *record)
-{
-	losses->calls = add_saturated(losses->calls, record->calls);
-	losses->others = add_saturated(losses->others, record->others);
-	losses->probe_misses = add_saturated(losses->probe_misses, record->probe_misses);
-	losses->disarmed |= record->header.flags & PERFATTR_LOST_DISARMED;
-}
-
-int losses_check(const struct losses *losses)
-{
-	char *misses __free = NULL;
-
-	if (losses->disarmed)
-		return fail("kprobes or ftrace were switched off, so calls went unseen; set "
-			    "kprobes/enabled in debugfs and kernel.ftrace_enabled to 1");
-	if (losses->probe_misses)
-		misses = xasprintf("the kernel skipped at least %" PRIu64 " probe hit%s; try again "
-				   "with fewer threads in the call at once",
-				   losses->probe_misses, plural(losses->probe_misses));
-	if (losses->calls || losses->others)
-		return fail("lost %" PRIu64 " call%s and %" PRIu64 " other record%s because the "
-			    "reader fell behind; raise the module's ring_kib parameter%s%s",
-			    losses->calls, plural(losses->calls), losses->others,
-			    plural(losses->others), misses ? "; also, " : "", misses ?: "");
-	return misses ? fail("%s", misses) : 0;
 }

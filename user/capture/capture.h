@@ -8,18 +8,12 @@
 
 #include "capture/call.h"
 #include "capture/format.h"
+#include "capture/losses.h"
 #include "machine/machine.h"
 #include "util/arena.h"
 #include "util/map.h"
 
 typedef VEC(struct call *) call_vec;
-
-struct losses {
-	u64 calls;
-	u64 others;
-	u64 probe_misses;
-	bool disarmed;
-};
 
 /* All zeros is an empty one. */
 struct capture {
@@ -56,8 +50,5 @@ const char *capture_cgroup_path(const struct capture *capture, u64 cgroup_id);
 
 /* Fails, naming the cause and the remedy, if records were lost or the capture was cut short. */
 int capture_check_whole(const struct capture *capture);
-
-void losses_add(struct losses *losses, const struct perfattr_lost *record);
-int losses_check(const struct losses *losses);
 
 #endif /* CAPTURE_CAPTURE_H */

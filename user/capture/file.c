@@ -33,17 +33,13 @@ int capture_file_read(const char *path, record_sink_fn *sink, void *context)
 {
 	struct stream stream __cleanup(stream_close) = {};
 	const int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t got;
 
 	if (fd < 0)
 		return fail("%s: %m", path);
 	stream_open(&stream, fd, sizeof(struct file_header));
-	if (read_header(fd))
+	if (read_header(fd) || stream_drain(&stream, sink, context))
 		return fail("%s: %s", path, last_error());
-	do {
-		got = stream_pump(&stream, sink, context);
-	} while (got > 0);
-	return got ? fail("%s: %s", path, last_error()) : 0;
+	return 0;
 }
 
 int capture_load(struct capture *capture, const char *path)

@@ -40,11 +40,6 @@ bool filter_passes(const struct filter *filter, const struct capture *capture,
 		is_within(capture_cgroup_path(capture, call->raw.target_id), filter->cgroup));
 }
 
-static void append(record_buffer *out, const struct perfattr_header *record)
-{
-	memcpy(record_append(out, record->kind, record->time, record->size), record, record->size);
-}
-
 static struct open_event *find_open(const struct sieve *sieve, u64 id)
 {
 	struct open_event *event;
@@ -67,7 +62,7 @@ static void pass_group(struct sieve *sieve, u64 leader_id, record_buffer *out)
 		if (!event->held_back ||
 		    (event->id != leader_id && event->held_back->group_id != leader_id))
 			continue;
-		append(out, &event->held_back->header);
+		record_append_copy(out, &event->held_back->header);
 		free(event->held_back);
 		event->held_back = NULL;
 	}
@@ -84,7 +79,7 @@ static void sift_call(struct sieve *sieve, const struct perfattr_call *raw, reco
 	passes = filter_passes(sieve->filter, &sieve->facts, &call);
 	if (passes) {
 		pass_group(sieve, raw->group_id, out);
-		append(out, &raw->header);
+		record_append_copy(out, &raw->header);
 	}
 	if (!raw->id)
 		return;
@@ -101,7 +96,7 @@ static void sift_lifetime(struct sieve *sieve, const struct perfattr_header *rec
 	struct open_event *event = find_open(sieve, id);
 
 	if (event && !event->held_back)
-		append(out, record);
+		record_append_copy(out, record);
 	if (event && record->kind == PERFATTR_RELEASE) {
 		HASH_DEL(sieve->open, event);
 		free_open(event);
@@ -124,7 +119,7 @@ int sieve_sink(void *context, const void *records, size_t len)
 				      ((const struct perfattr_operation *)record)->id, &out);
 		} else {
 			capture_add(&sieve->facts, record);
-			append(&out, record);
+			record_append_copy(&out, record);
 		}
 	}
 	return record_flush(&out, sieve->sink, sieve->context);

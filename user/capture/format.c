@@ -2,8 +2,6 @@
 #include "capture/format.h"
 #include "util/error.h"
 
-#define MAX_ERRNO 4095
-
 static bool call_is_valid(const struct perfattr_call *call)
 {
 	const size_t size = call->header.size;
@@ -68,6 +66,12 @@ void *record_append(record_buffer *buffer, u16 kind, u64 time, size_t size)
 	memcpy(header, &(struct perfattr_header){ .size = size, .kind = kind, .time = time },
 	       sizeof(*header));
 	return header;
+}
+
+void record_append_copy(record_buffer *buffer, const struct perfattr_header *record)
+{
+	memcpy(record_append(buffer, record->kind, record->time, record->size), record,
+	       record->size);
 }
 
 int record_append_text(record_buffer *buffer, u16 kind, u64 time, const char *first,

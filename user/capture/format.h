@@ -76,6 +76,7 @@ typedef VEC(u64) record_buffer;
 
 /* Appends a record of @size bytes, padded and zeroed but for its header. */
 void *record_append(record_buffer *buffer, u16 kind, u64 time, size_t size);
+void record_append_copy(record_buffer *buffer, const struct perfattr_header *record);
 /* Appends a record of one string, or of two. Text too long for a record is an error. */
 int record_append_text(record_buffer *buffer, u16 kind, u64 time, const char *first,
 		       const char *second);

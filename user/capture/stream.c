@@ -63,3 +63,13 @@ ssize_t stream_pump(struct stream *stream, record_sink_fn *sink, void *context)
 	memmove(stream->buffer, stream->buffer + whole, stream->partial);
 	return got;
 }
+
+int stream_drain(struct stream *stream, record_sink_fn *sink, void *context)
+{
+	ssize_t got;
+
+	do {
+		got = stream_pump(stream, sink, context);
+	} while (got > 0);
+	return (int)got;
+}

@@ -22,4 +22,7 @@ void stream_close(struct stream *stream);
  */
 ssize_t stream_pump(struct stream *stream, record_sink_fn *sink, void *context);
 
+/* Pumps until the end of the file, or until a read would block. */
+int stream_drain(struct stream *stream, record_sink_fn *sink, void *context);
+
 #endif /* CAPTURE_STREAM_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cmd/options.h"
+#include "cmd/loading.h"
 #include "diff/diff.h"
 
 static enum status diff(int argc __maybe_unused, char **argv)

@@ -52,19 +52,15 @@ static int print_by_config(struct catalog *catalog, const char *text)
 		       fail("%s has no event with the config %s", catalog->model_name, text);
 }
 
-static enum status event(int argc, char **argv)
+static int print_event(struct catalog *catalog, const char *text)
 {
-	struct machine machine __cleanup(machine_free) = {};
-	struct catalog catalog __cleanup(catalog_free) = { .machine = &machine };
-	enum status status = STATUS_PASS;
+	return isdigit((u8)*text) ? print_by_config(catalog, text) :
+				    print_by_name(catalog, text, NULL);
+}
 
-	if (choose_machine(&machine, &catalog))
-		return report_error();
-	for (int i = 0; i < argc; i++)
-		if (isdigit((u8)*argv[i]) ? print_by_config(&catalog, argv[i]) :
-					    print_by_name(&catalog, argv[i], NULL))
-			status = report_error();
-	return status;
+static enum status event(int argc __maybe_unused, char **argv)
+{
+	return resolve_each(argv, print_event);
 }
 
 const struct cmd cmd_event = {

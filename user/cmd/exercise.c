@@ -17,9 +17,8 @@ static enum status run_exercise(int argc __maybe_unused, char **argv)
 	if (machine_snapshot(&machine, NULL))
 		return report_error();
 	if (chosen && *chosen) {
-		pmu = machine_pmu_by_name(&machine, chosen);
-		return pmu ? exercise(&machine, pmu, argv[0]) :
-			     fail_now("there is no PMU '%s'", chosen);
+		pmu = machine_need_pmu(&machine, chosen);
+		return pmu ? exercise(&machine, pmu, argv[0]) : report_error();
 	}
 	pmu = machine_main_pmu(&machine);
 	if (pmu)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cmd/options.h"
+#include "cmd/loading.h"
 #include "report/generate.h"
 
 static enum status gen(int argc __maybe_unused, char **argv)

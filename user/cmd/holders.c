@@ -32,15 +32,11 @@ static int read_holders(struct collector *collector)
 	struct stream stream __cleanup(stream_close) = {};
 	const int fd =
 		machine_snapshot(&collector->capture.machine, NULL) ?: module_open("holders");
-	ssize_t got;
 
 	if (fd < 0)
 		return -1;
 	stream_open(&stream, fd, 0);
-	do {
-		got = stream_pump(&stream, collect, collector);
-	} while (got > 0);
-	return (int)got;
+	return stream_drain(&stream, collect, collector);
 }
 
 static enum status holders(int argc __maybe_unused, char **argv __maybe_unused)

@@ -36,18 +36,9 @@ static int print_metric(struct catalog *catalog, const char *name)
 	return 0;
 }
 
-static enum status metric(int argc, char **argv)
+static enum status metric(int argc __maybe_unused, char **argv)
 {
-	struct machine machine __cleanup(machine_free) = {};
-	struct catalog catalog __cleanup(catalog_free) = { .machine = &machine };
-	enum status status = STATUS_PASS;
-
-	if (choose_machine(&machine, &catalog))
-		return report_error();
-	for (int i = 0; i < argc; i++)
-		if (print_metric(&catalog, argv[i]))
-			status = report_error();
-	return status;
+	return resolve_each(argv, print_metric);
 }
 
 const struct cmd cmd_metric = {

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "capture/file.h"
 #include "cmd/options.h"
 #include "report/json.h"
-#include "topology/probes.h"
 
 struct judge_options judging;
 bool as_json, reaches_out;
-const char *probes_option;
 static const char *filter_pid;
 static struct filter chosen_filter;
 
@@ -64,38 +61,3 @@ const struct cmd_option reach_options[] = {
 	{ "all", 0, NULL, "also probes, CPU-wide breakpoints and sigtrap", .flag = &reaches_out },
 	{},
 };
-
-const struct cmd_option probes_options[] = {
-	{ "probes", 0, "keep|drop", "feature probes (default: drop perf's)",
-	  .text = &probes_option },
-	{},
-};
-
-/* Distributions call it perf_6.1 and the like, and its threads perf-exec. */
-static bool is_by_perf(const struct call *call)
-{
-	const char *comm = call->raw.caller.comm;
-
-	return !strncmp(comm, "perf", strlen("perf")) && strchr("_-", comm[strlen("perf")]);
-}
-
-int load_capture(struct capture *capture, const char *path, bool *drop_probes)
-{
-	if (probes_option && !streq(probes_option, "keep") && !streq(probes_option, "drop"))
-		return fail("--probes is keep or drop, not '%s'", probes_option);
-	if (capture_load(capture, path))
-		return -1;
-	*drop_probes = !probes_option || streq(probes_option, "drop");
-	for (size_t i = 0; !probes_option && *drop_probes && i < capture->calls.nr; i++)
-		*drop_probes = is_by_perf(capture->calls.at[i]);
-	*drop_probes = *drop_probes && capture->calls.nr;
-	mark_probes(capture);
-	return 0;
-}
-
-int load_whole(struct capture *capture, const char *path, bool *drop_probes)
-{
-	if (load_capture(capture, path, drop_probes))
-		return -1;
-	return capture_check_whole(capture) ? fail("%s: %s", path, last_error()) : 0;
-}

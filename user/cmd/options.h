@@ -27,12 +27,4 @@ enum status report_error_to(FILE *out);
 extern const struct cmd_option reach_options[];
 extern bool reaches_out;
 
-/* --probes, for whatever reads a capture as a whole. */
-extern const struct cmd_option probes_options[];
-extern const char *probes_option;
-/* Loads a capture and marks its probes. Says whether to drop them: by default, those of perf. */
-int load_capture(struct capture *capture, const char *path, bool *drop_probes);
-/* The same, and fails unless the capture is whole. */
-int load_whole(struct capture *capture, const char *path, bool *drop_probes);
-
 #endif /* CMD_OPTIONS_H */

@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 
 #include "capture/file.h"
-#include "cmd/options.h"
+#include "cmd/loading.h"
 #include "driver/reproducer.h"
 #include "driver/review.h"
 #include "live/module.h"
@@ -65,9 +65,8 @@ static enum status replay(int argc __maybe_unused, char **argv)
 {
 	struct capture capture __cleanup(capture_free) = {};
 	struct view view __cleanup(view_free) = view_of(&capture);
-	bool is_by_perf;
 
-	if (load_whole(&capture, argv[0], &is_by_perf))
+	if (load_whole(&capture, argv[0], NULL))
 		return report_error();
 	if (!as_c)
 		return replay_and_review(&view);

@@ -12,7 +12,7 @@ const struct cmd_option machine_options[] = {
 	{},
 };
 
-int choose_machine(struct machine *machine, struct catalog *catalog)
+static int choose_machine(struct machine *machine, struct catalog *catalog)
 {
 	static const char *const one_plain_cpu[][2] = {
 		{ "cpu/online", "0" },	{ "cpu/smt/active", "0" },  { "cpu/nr_cores", "1" },
@@ -30,6 +30,20 @@ int choose_machine(struct machine *machine, struct catalog *catalog)
 		return 0;
 	/* In a virtual machine without a PMU, the generic names work even with no data. */
 	return assume_core_pmus(machine, catalog) && cpuid ? -1 : 0;
+}
+
+enum status resolve_each(char **names, int (*print)(struct catalog *catalog, const char *name))
+{
+	struct machine machine __cleanup(machine_free) = {};
+	struct catalog catalog __cleanup(catalog_free) = { .machine = &machine };
+	enum status status = STATUS_PASS;
+
+	if (choose_machine(&machine, &catalog))
+		return report_error();
+	for (; *names; names++)
+		if (print(&catalog, *names))
+			status = report_error();
+	return status;
 }
 
 void print_encoding(const char *name, const struct encoding *encoding)

@@ -7,8 +7,8 @@
 
 extern const struct cmd_option machine_options[];
 
-/* Fills in @machine, which is that of @catalog, as the options say. */
-int choose_machine(struct machine *machine, struct catalog *catalog);
+/* Prints each name for the machine that the options choose, and goes on after one that fails. */
+enum status resolve_each(char **names, int (*print)(struct catalog *catalog, const char *name));
 /* "NAME: pmu=cpu type=4 config=0x380 period=200000", with no newline. */
 void print_encoding(const char *name, const struct encoding *encoding);
 

@@ -70,10 +70,7 @@ static int prepare(struct run *run, struct run_options *chosen, char **operands)
 	    (expect_path && expect_load(&run->known, expect_path)) ||
 	    machine_snapshot(&run->machine, NULL))
 		return -1;
-	if (judging.tested_pmu && !machine_pmu_by_name(&run->machine, judging.tested_pmu))
-		return fail("there is no PMU '%s'; see /sys/bus/event_source/devices",
-			    judging.tested_pmu);
-	return 0;
+	return judging.tested_pmu && !machine_need_pmu(&run->machine, judging.tested_pmu) ? -1 : 0;
 }
 
 static int save(const char *path, const char *text)

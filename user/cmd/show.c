@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/file.h"
-#include "cmd/options.h"
+#include "cmd/loading.h"
 #include "report/stream.h"
 #include "report/tree.h"
+#include "topology/probes.h"
 #include "util/color.h"
 
 /* Whether a call is a probe is known only at the end, so --probes drop takes a first reading. */
@@ -24,8 +25,7 @@ static int drop_probes_sink(void *context, const void *records, size_t len)
 		if (is_call && dropper->nr_calls < dropper->marked->calls.nr &&
 		    dropper->marked->calls.at[dropper->nr_calls++]->is_probe)
 			continue;
-		memcpy(record_append(&kept, record->kind, record->time, record->size), record,
-		       record->size);
+		record_append_copy(&kept, record);
 	}
 	return record_flush(&kept, tracer_sink, dropper->tracer);
 }
@@ -57,6 +57,8 @@ static int show_text(const char *path, const struct filter *filter)
 	/* What comes before a damaged record is still worth seeing. */
 	if (error && !capture.calls.nr)
 		return -1;
+	if (!drop_probes)
+		mark_probes(&capture);
 	color_choose(stdout);
 	print_trees(stdout, &view, filter, drop_probes);
 	return error ? fail("%s", why) : capture_check_whole(&capture);

@@ -4,8 +4,7 @@
 #include "cmd/watch.h"
 #include "live/module.h"
 #include "util/clock.h"
-
-#define SHELL_SIGNAL_BASE 128
+#include "util/shell.h"
 
 static bool whole_system;
 static const char *duration;
@@ -28,10 +27,9 @@ int watch(struct session *session, const struct filter *filter, char **argv)
 		return fail("--duration goes with -a; for a command, use timeout(1)");
 	if (duration && !seconds_to_ns(duration, &session->time_limit_ns))
 		return fail("--duration takes a number of seconds above 0, not '%s'", duration);
-	if (machine_snapshot(&machine, NULL))
+	if (machine_snapshot(&machine, NULL) ||
+	    (filter->pmu && !machine_need_pmu(&machine, filter->pmu)))
 		return -1;
-	if (filter->pmu && !machine_pmu_by_name(&machine, filter->pmu))
-		return fail("there is no PMU '%s'; see /sys/bus/event_source/devices", filter->pmu);
 
 	session->child = whole_system ? NULL : &child;
 	session->machine = &machine;

@@ -4,7 +4,6 @@
 
 #define KNOWN_FLAGS UINT64_C(0xf)
 #define MAX_USER_STACK 65528
-#define BRANCH_LEVELS (PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_KERNEL | PERF_SAMPLE_BRANCH_HV)
 /* DS, ES, FS and GS, and the gap before the XMM registers. */
 #define X86_BAD_REGISTERS UINT64_C(0xff00f000)
 
@@ -74,7 +73,7 @@ static bool unknown_bits(const struct refusal *refusal)
 static bool no_branch_type(const struct refusal *refusal)
 {
 	if (!samples(refusal, PERF_SAMPLE_BRANCH_STACK) ||
-	    sent(refusal, FIELD_branch_sample_type) & ~BRANCH_LEVELS)
+	    sent(refusal, FIELD_branch_sample_type) & ~PERF_SAMPLE_BRANCH_PLM_ALL)
 		return false;
 	if (refusal->pmu && refusal->pmu->is_core)
 		fix_field(refusal, FIELD_branch_sample_type,

@@ -2,7 +2,6 @@
 #include "attr/value.h"
 #include "diagnose/rules.h"
 
-#define KIB 1024
 #define RACY_FLAGS (PERFATTR_CALL_ATTR_CHANGED | PERFATTR_CALL_SIZE_UNKNOWN)
 
 bool is_x86(const struct refusal *refusal)
@@ -29,8 +28,8 @@ void fix_cpu(const struct refusal *refusal)
 
 	if (!machine_cpus(refusal->machine, refusal->pmu, &cpus))
 		return;
-	for (int cpu = 0; cpu < CPULIST_MAX; cpu++) {
-		if (cpulist_has(&cpus, cpu) && cpu != refusal->call->raw.cpu) {
+	for_each_cpu(cpu, &cpus) {
+		if (cpu != refusal->call->raw.cpu) {
 			fix_field(refusal, FIELD_cpu, cpu);
 			return;
 		}

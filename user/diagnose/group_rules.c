@@ -37,8 +37,7 @@ static bool nested(const struct refusal *refusal)
 
 	/* A member becomes a leader when its own is closed. */
 	if (!leader || !call_is_grouped(leader) ||
-	    (leader->leader && leader->leader->release &&
-	     leader->leader->release->header.time < refusal->call->raw.header.time))
+	    (leader->leader && !call_was_open_at(leader->leader, refusal->call)))
 		return false;
 	refusal->cause->advice = "pass the descriptor of that group's leader";
 	return leave_group(refusal) && because(refusal, "group_fd is itself a member of a group");
@@ -89,26 +88,19 @@ static bool pinned(const struct refusal *refusal)
 	       because(refusal, "only a leader can be pinned or exclusive");
 }
 
-static bool has_counters(const struct refusal *refusal, const struct pmu *pmu)
-{
-	return pmu && (pmu->is_core || machine_fact(refusal->machine, "pmu/%s/cpumask", pmu->name));
-}
-
 /* How many of the group's events were then on the PMU of the call. Sets @other if one was not. */
 static unsigned int count_hardware(const struct refusal *refusal, const struct pmu **other)
 {
-	const struct call *event = has_counters(refusal, refusal->pmu) ? refusal->leader : NULL;
+	const struct call *event = pmu_has_counters(refusal->pmu) ? refusal->leader : NULL;
 	unsigned int count = 0;
 
 	for (int seen = 0; event && event != refusal->call && seen < MAX_MEMBERS_SEEN; seen++) {
 		const struct pmu *pmu = capture_pmu_asked(refusal->capture, event);
-		const bool was_open = !call_refused(event) &&
-				      (!event->release || event->release->header.time >
-								  refusal->call->raw.header.time);
+		const bool was_open = call_was_open_at(event, refusal->call);
 
 		if (was_open && pmu == refusal->pmu)
 			count++;
-		else if (was_open && has_counters(refusal, pmu))
+		else if (was_open && pmu_has_counters(pmu))
 			*other = pmu;
 		event = seen ? event->next_member : event->members;
 	}

@@ -15,8 +15,7 @@ static bool is_hardware(const struct refusal *refusal)
 
 static bool is_uncore(const struct refusal *refusal)
 {
-	return refusal->pmu && !refusal->pmu->is_core &&
-	       machine_fact(refusal->machine, "pmu/%s/cpumask", refusal->pmu->name);
+	return refusal->pmu && refusal->pmu->is_uncore;
 }
 
 static void fix_to_clock(const struct refusal *refusal)

@@ -5,11 +5,6 @@
 #include "diff/portable.h"
 #include "util/text.h"
 
-static u64 hash_text(const char *text, u64 seed)
-{
-	return text ? hash_bytes(text, strlen(text), seed) : seed;
-}
-
 /* Numbers that a machine hands out at boot become hashes of their names; addresses become 1. */
 static void strip(const struct capture *capture, const struct attr *from, struct attr *to)
 {

@@ -50,8 +50,7 @@ static bool find_event(struct subject *subject)
 
 	if (!machine_cpus(subject->machine, subject->pmu, &cpus))
 		return false;
-	while (subject->cpu < CPULIST_MAX && !cpulist_has(&cpus, subject->cpu))
-		subject->cpu++;
+	subject->cpu = cpulist_next(&cpus, -1);
 	for (const struct fact *fact = subject->machine->facts; fact; fact = fact->hh.next) {
 		struct encoding encoding = { .pmu = subject->pmu };
 
@@ -64,11 +63,6 @@ static bool find_event(struct subject *subject)
 		if (takes(subject, &(struct encoding){ .configs[0] = config % CONFIGS_TRIED }))
 			return true;
 	return false;
-}
-
-static bool is_uncore(const struct machine *machine, const struct pmu *pmu)
-{
-	return !pmu->is_core && machine_fact(machine, "pmu/%s/cpumask", pmu->name);
 }
 
 /* Each gives the reason if it does not apply, else NULL. The descriptors close at exit. */
@@ -98,7 +92,7 @@ static const char *overfill(const struct subject *subject, const struct attr *le
 	struct attr member = subject->attr;
 	int leader_fd;
 
-	if (!subject->pmu->is_core && !is_uncore(subject->machine, subject->pmu))
+	if (!pmu_has_counters(subject->pmu))
 		return "it has no counters to run out of";
 	leader_fd = open_event(leader, -1, subject->cpu, -1, 0);
 	attr_set(&member, FIELD_disabled, 0);
@@ -132,9 +126,9 @@ static const char *mixed_group(const struct subject *subject)
 		const pid_t pid = both_core ? 0 : -1;
 		const int cpu = both_core ? -1 : subject->cpu;
 
-		if (pmu == subject->pmu || (!pmu->is_core && !is_uncore(machine, pmu)) ||
-		    (!subject->pmu->is_core && !is_uncore(machine, subject->pmu)) ||
-		    !find_event(&other) || (!both_core && other.cpu != cpu))
+		if (pmu == subject->pmu || !pmu_has_counters(pmu) ||
+		    !pmu_has_counters(subject->pmu) || !find_event(&other) ||
+		    (!both_core && other.cpu != cpu))
 			continue;
 		open_event(&subject->attr, pid, cpu, open_event(&other.attr, pid, cpu, -1, 0), 0);
 		return NULL;
@@ -149,7 +143,7 @@ static const char *sampling(const struct subject *subject)
 	s64 most;
 
 	attr_set(&sampler.attr, FIELD_sample_period, 1000000);
-	if (is_uncore(subject->machine, subject->pmu))
+	if (subject->pmu->is_uncore)
 		return own_event(&sampler);
 	if (machine_number(subject->machine, &most, "pmu/%s/caps/max_precise",
 			   subject->pmu->name) &&
@@ -160,9 +154,8 @@ static const char *sampling(const struct subject *subject)
 
 static const char *exclusion(const struct subject *subject)
 {
-	return is_uncore(subject->machine, subject->pmu) ?
-		       open_with(subject, FIELD_exclude_user, 1) :
-		       "it can tell user from kernel";
+	return subject->pmu->is_uncore ? open_with(subject, FIELD_exclude_user, 1) :
+					 "it can tell user from kernel";
 }
 
 enum status exercise(const struct machine *machine, const struct pmu *pmu, const char *name)

@@ -17,10 +17,7 @@ static int cpu_for(const struct replay *replay, const struct call *leader)
 	if (leader->raw.cpu != -1 || !pmu || !pmu->is_core ||
 	    !machine_cpus(replay->here, pmu, &cpus))
 		return leader->raw.cpu;
-	for (int cpu = 0; cpu < CPULIST_MAX; cpu++)
-		if (cpulist_has(&cpus, cpu))
-			return cpu;
-	return -1;
+	return cpulist_next(&cpus, -1);
 }
 
 /* One group at a time, so that none waits for another's counters. */
@@ -46,10 +43,9 @@ static void run_group(struct replay *replay, struct stage *stage, const struct c
 static void open_again(struct replay *replay, struct stage *stage, const struct call *call)
 {
 	struct request request;
+	const enum obstacle obstacle = request_translate(&request, &stage->translator, call);
 
-	replay->fates[call->index].obstacle =
-		request_translate(&request, &stage->translator, call) ?:
-									stage_open(stage, &request);
+	replay->fates[call->index].obstacle = obstacle ?: stage_open(stage, &request);
 	if (replay->enables && stage->opened[call->index].is_open && !call_is_grouped(call))
 		ioctl(stage->opened[call->index].fd, PERF_EVENT_IOC_DISABLE, 0);
 }

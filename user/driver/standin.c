@@ -142,12 +142,8 @@ static struct standin *take_idle(struct cast *cast, u32 uid, u32 gid)
 struct standin *standin_get(struct cast *cast, u32 thread, u32 uid, u32 gid)
 {
 	const u64 id = (u64)uid << 32 | thread;
-	struct role *role = map_find(&cast->roles, id, NULL, NULL);
+	struct role *role = map_get(&cast->roles, id, cast->arena, sizeof(*role));
 
-	if (!role) {
-		role = arena_alloc(cast->arena, sizeof(*role));
-		map_add(&cast->roles, id, role);
-	}
 	if (!role->player || !role->player->nr_events || role->player->role != id)
 		role->player = take_idle(cast, uid, gid);
 	if (role->player) {

@@ -22,7 +22,7 @@ struct cast {
 	struct arena *arena;
 };
 
-/* The one that plays a recorded thread of that user, with one more event counted. NULL if none can be started. */
+/* The one that plays a recorded thread, with one more event counted. NULL if none can start. */
 struct standin *standin_get(struct cast *cast, u32 thread, u32 uid, u32 gid);
 void standin_put(struct cast *cast, struct standin *standin);
 /* Has it run a short workload, on @cpu unless that is -1, and waits for the end. */

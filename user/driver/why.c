@@ -68,6 +68,15 @@ static void add_move(struct inquiry *inquiry, enum field_id id, u64 value, bool 
 		 (struct move){ { .changes[0] = { id, value }, .nr_changes = 1 }, simplifies });
 }
 
+/* One for each bit that can be taken away. */
+static void add_bit_moves(struct inquiry *inquiry, enum field_id id, bool simplifies)
+{
+	const u64 value = call_get(inquiry->request.call, id);
+
+	for (u64 rest = value; rest; rest &= rest - 1)
+		add_move(inquiry, id, value & ~(rest & -rest), simplifies);
+}
+
 static void add_field_moves(struct inquiry *inquiry, enum field_id id)
 {
 	const u64 value = call_get(inquiry->request.call, id);
@@ -76,8 +85,7 @@ static void add_field_moves(struct inquiry *inquiry, enum field_id id)
 		for (u64 level = value; level--;)
 			add_move(inquiry, id, level, !level);
 	} else if (fields[id].format == FORMAT_BITS) {
-		for (u64 rest = value; rest; rest &= rest - 1)
-			add_move(inquiry, id, value & ~(rest & -rest), true);
+		add_bit_moves(inquiry, id, true);
 	} else if (value) {
 		add_move(inquiry, id, 0, true);
 	} else if (skip_prefix(fields[id].name, "exclude_") || id == FIELD_disabled ||
@@ -115,13 +123,8 @@ static void list_moves(struct inquiry *inquiry)
 		add_move(inquiry, FIELD_cpu, 0, false);
 	if (call->raw.pid != -1 && call->raw.target != PERFATTR_TARGET_CGROUP)
 		add_move(inquiry, FIELD_pid, UINT32_MAX, false);
-	for (u64 rest = call_get(call, FIELD_type) >= PERF_TYPE_RAW &&
-					call->attr->probe == PROBE_NONE ?
-				call_get(call, FIELD_config) :
-				0;
-	     rest; rest &= rest - 1)
-		add_move(inquiry, FIELD_config, call_get(call, FIELD_config) & ~(rest & -rest),
-			 false);
+	if (call_get(call, FIELD_type) >= PERF_TYPE_RAW && call->attr->probe == PROBE_NONE)
+		add_bit_moves(inquiry, FIELD_config, false);
 }
 
 /* Takes everything away, then gives back whatever the kernel does not mind. */
@@ -178,8 +181,7 @@ static void stage_group(struct stage *stage, const struct call *call, bool opens
 
 		if (!opens)
 			stage_close(stage, event);
-		else if (!call_refused(event) &&
-			 (!event->release || event->release->header.time > call->raw.header.time) &&
+		else if (call_was_open_at(event, call) &&
 			 !request_translate(&request, &stage->translator, event))
 			stage_open(stage, &request);
 		event = is_leader ? event->members : event->next_member;
@@ -223,9 +225,8 @@ static enum status inquire(FILE *out, struct view *view, struct stage *stage,
 	fputc('\n', out);
 	put_wrapped(out, "    ", view_fields(view, call));
 	stage_group(stage, call, true);
-	obstacle = obstacle	      ?:
-			   call->attr ? stage_open(stage, &inquiry.request) :
-					OBSTACLE_UNCERTAIN;
+	if (!obstacle)
+		obstacle = call->attr ? stage_open(stage, &inquiry.request) : OBSTACLE_UNCERTAIN;
 	stage_close(stage, call);
 	if (obstacle)
 		fprintf(out, "  not tried: %s%s\n", obstacle_texts[obstacle],

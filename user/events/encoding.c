@@ -5,8 +5,6 @@
 #include "util/error.h"
 #include "util/text.h"
 
-#define MAX_PRECISE 3
-
 const enum field_id config_fields[NR_CONFIGS] = {
 	FIELD_config, FIELD_config1, FIELD_config2, FIELD_config3, FIELD_config4,
 };
@@ -99,7 +97,7 @@ bool encoding_add_modifiers(struct encoding *encoding, const char *text)
 			encoding->privileges |= PRIVILEGE_KERNEL;
 		else if (*text == 'h')
 			encoding->privileges |= PRIVILEGE_HYPERVISOR;
-		else if (*text == 'p' && encoding->precise < MAX_PRECISE)
+		else if (*text == 'p' && encoding->precise < field_max(FIELD_precise_ip))
 			encoding->precise++;
 		else
 			return false;

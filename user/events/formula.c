@@ -141,12 +141,16 @@ static int parse_question(struct parser *parser, enum question question, struct 
 	return is_literal ? 0 : expect(parser, ")");
 }
 
+static int parse_to_bracket(struct parser *parser, struct value *value)
+{
+	return parse_expression(parser, value) ?: expect(parser, ")");
+}
+
 static int parse_pair(struct parser *parser, struct value *first, struct value *second)
 {
-	if (expect(parser, "(") || parse_expression(parser, first) || expect(parser, ",") ||
-	    parse_expression(parser, second))
+	if (expect(parser, "(") || parse_expression(parser, first) || expect(parser, ","))
 		return -1;
-	return expect(parser, ")");
+	return parse_to_bracket(parser, second);
 }
 
 static int parse_ratio(struct parser *parser, struct value *value)
@@ -172,11 +176,9 @@ static int parse_operand(struct parser *parser, struct value *value)
 
 	*value = (struct value){};
 	if (takes(parser, "("))
-		return parse_expression(parser, value) ?: expect(parser, ")");
+		return parse_to_bracket(parser, value);
 	if (takes(parser, "source_count") || takes(parser, "aggr_nr"))
-		return expect(parser, "(")			?:
-			       parse_expression(parser, &first) ?:
-								  expect(parser, ")");
+		return expect(parser, "(") ?: parse_to_bracket(parser, &first);
 	if (takes(parser, "min") || takes(parser, "max"))
 		return parse_pair(parser, &first, &second);
 	if (takes(parser, "d_ratio"))

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <glob.h>
 #include <inttypes.h>
 #include <json-c/json.h>
@@ -105,13 +104,6 @@ static const char *get(json_object *entry, const char *key)
 	return text && *text ? text : NULL;
 }
 
-static char *lower_case(char *text)
-{
-	for (char *at = text; *at; at++)
-		*at = (char)tolower((u8)*at);
-	return text;
-}
-
 static int keep_standard(struct loader *loader, json_object *entry)
 {
 	static const char *const keys[] = { "EventName", "MetricName" };
@@ -120,7 +112,7 @@ static int keep_standard(struct loader *loader, json_object *entry)
 		char *name __free = get(entry, keys[i]) ? xstrdup(get(entry, keys[i])) : NULL;
 
 		if (name)
-			json_object_object_add(loader->standard, lower_case(name),
+			json_object_object_add(loader->standard, text_lower(name),
 					       json_object_get(entry));
 	}
 	return 0;
@@ -128,7 +120,7 @@ static int keep_standard(struct loader *loader, json_object *entry)
 
 static json_object *find_standard(struct loader *loader, const char *wanted)
 {
-	char *name __free = lower_case(xstrdup(wanted));
+	char *name __free = text_lower(xstrdup(wanted));
 
 	if (!loader->standard) {
 		loader->standard = must(json_object_new_object());
@@ -209,7 +201,7 @@ static const char *keep(struct model *model, json_object *entry, json_object *st
 static int add_event(struct model *model, json_object *entry, struct owner owner)
 {
 	struct model_event event = {
-		.name = lower_case(arena_strdup(&model->arena, get(entry, "EventName"))),
+		.name = text_lower(arena_strdup(&model->arena, get(entry, "EventName"))),
 		.owner = owner,
 	};
 	char terms[TERMS_MAX];

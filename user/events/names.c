@@ -56,8 +56,7 @@ static void add_names(struct catalog *catalog, const struct pmu *pmu)
 	for (const struct fact *fact = catalog->machine->facts; fact; fact = fact->hh.next)
 		if (skip_prefix(fact->name, folder) && strchr(fact->value, '='))
 			add_name(catalog, pmu, fact->name + strlen(folder), fact->value);
-	if ((!pmu->is_core && !machine_fact(catalog->machine, "pmu/%s/cpumask", pmu->name)) ||
-	    catalog_load(catalog))
+	if (!pmu_has_counters(pmu) || catalog_load(catalog))
 		return;
 	vec_for_each(event, &catalog->model.events)
 		if (owner_includes(&event->owner, catalog->machine, pmu))

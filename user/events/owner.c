@@ -35,7 +35,7 @@ static bool is_box_number(const char *suffix)
 }
 
 /* A @kind such as "hisi_sccl,l3c" has pieces that occur in order. */
-static bool is_of_kind(const struct machine *machine, const struct pmu *pmu, const char *kind)
+static bool is_of_kind(const struct pmu *pmu, const char *kind)
 {
 	const char *name = skip_prefix(pmu->name, UNCORE) ?: pmu->name;
 
@@ -52,8 +52,7 @@ static bool is_of_kind(const struct machine *machine, const struct pmu *pmu, con
 			break;
 		kind += len + 1;
 	}
-	return !*name ||
-	       (is_box_number(name) && machine_fact(machine, "pmu/%s/cpumask", pmu->name));
+	return !*name || (is_box_number(name) && pmu->is_uncore);
 }
 
 bool owner_includes(const struct owner *owner, const struct machine *machine, const struct pmu *pmu)
@@ -65,7 +64,7 @@ bool owner_includes(const struct owner *owner, const struct machine *machine, co
 	for (size_t i = 0; i < ARRAY_SIZE(odd_units); i++)
 		if (streq(owner->unit, odd_units[i].unit))
 			kind = odd_units[i].pmu;
-	if (!is_of_kind(machine, pmu, kind))
+	if (!is_of_kind(pmu, kind))
 		return false;
 	if (!owner->compat)
 		return true;
@@ -79,6 +78,6 @@ bool pmu_answers_to(const struct machine *machine, const struct pmu *pmu, const 
 
 	if (exact)
 		return exact == pmu;
-	return is_of_kind(machine, pmu, name) || !fnmatch(name, pmu->name, 0) ||
+	return is_of_kind(pmu, name) || !fnmatch(name, pmu->name, 0) ||
 	       streq(name, machine_fact(machine, "pmu/%s/alias", pmu->name) ?: "/");
 }

@@ -10,10 +10,8 @@
 static const char *sysfs_terms(const struct machine *machine, const struct pmu *pmu,
 			       const char *name)
 {
-	char *lower __free = xstrdup(name);
+	char *lower __free = text_lower(xstrdup(name));
 
-	for (char *at = lower; *at; at++)
-		*at = (char)tolower((u8)*at);
 	return machine_fact(machine, "pmu/%s/events/%s", pmu->name, name) ?:
 		       machine_fact(machine, "pmu/%s/events/%s", pmu->name, lower);
 }
@@ -72,10 +70,11 @@ static const char *generic_terms(const struct machine *machine, const struct pmu
 		"cpu_cycles",  "inst_retired", "l1d_cache",	 "l1d_cache_refill", "br_retired",
 		"br_mis_pred", "bus_cycles",   "stall_frontend", "stall_backend",    "ref-cycles",
 	};
+	const char *terms = sysfs_terms(machine, pmu, event->name);
 
-	return sysfs_terms(machine, pmu, event->name)		     ?:
-		       sysfs_terms(machine, pmu, event->alias ?: "") ?:
-		       sysfs_terms(machine, pmu, arm_names[event->config]);
+	if (!terms && event->alias)
+		terms = sysfs_terms(machine, pmu, event->alias);
+	return terms ?: sysfs_terms(machine, pmu, arm_names[event->config]);
 }
 
 void catalog_add_raw_forms(const struct catalog *catalog, encoding_vec *found)

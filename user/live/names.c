@@ -79,7 +79,7 @@ static const char *search_system(struct namer *namer, DIR *events, const char *s
 
 	while (folder && (event = next_subfolder(folder))) {
 		char *name __free = xasprintf("%s:%s", system, event), *kept;
-		const u64 hash = hash_bytes(name, strlen(name), 0);
+		const u64 hash = hash_text(name, 0);
 		u64 id;
 
 		if (map_find(&namer->tracepoints_read, hash, NULL, NULL))

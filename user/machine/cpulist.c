@@ -24,6 +24,17 @@ unsigned int cpulist_count(const struct cpulist *list)
 	return count;
 }
 
+int cpulist_next(const struct cpulist *list, int after)
+{
+	for (int cpu = after + 1; cpu < CPULIST_MAX; cpu = (cpu | 63) + 1) {
+		const u64 rest = list->bits[cpu / 64] >> cpu % 64;
+
+		if (rest)
+			return cpu + __builtin_ctzll(rest);
+	}
+	return -1;
+}
+
 bool cpulist_parse(struct cpulist *list, const char *text)
 {
 	*list = (struct cpulist){};
@@ -46,13 +57,9 @@ void cpulist_print(FILE *out, const struct cpulist *list)
 {
 	const char *separator = "";
 
-	for (int cpu = 0; cpu < CPULIST_MAX; cpu++) {
+	for_each_cpu(cpu, list) {
 		const int first = cpu;
 
-		if (!list->bits[cpu / 64])
-			cpu |= 63;
-		if (!cpulist_has(list, first))
-			continue;
 		while (cpulist_has(list, cpu + 1))
 			cpu++;
 		fprintf(out, cpu > first ? "%s%d-%d" : "%s%d", separator, first, cpu);

@@ -20,5 +20,9 @@ void cpulist_print(FILE *out, const struct cpulist *list);
 void cpulist_add(struct cpulist *list, s64 cpu);
 bool cpulist_has(const struct cpulist *list, s64 cpu);
 unsigned int cpulist_count(const struct cpulist *list);
+/* The lowest CPU above @after, or -1. */
+int cpulist_next(const struct cpulist *list, int after);
+
+#define for_each_cpu(cpu, list) for (int cpu = -1; (cpu = cpulist_next(list, cpu)) >= 0;)
 
 #endif /* MACHINE_CPULIST_H */

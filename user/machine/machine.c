@@ -4,6 +4,7 @@
 #include <stdarg.h>
 
 #include "machine/machine.h"
+#include "util/error.h"
 #include "util/text.h"
 
 static void follow_pmu(struct machine *machine, const char *path)
@@ -13,7 +14,7 @@ static void follow_pmu(struct machine *machine, const char *path)
 	struct pmu *pmu;
 	s64 type;
 
-	if ((!streq(file, "/type") && !streq(file, "/cpus")) ||
+	if ((!streq(file, "/type") && !streq(file, "/cpus") && !streq(file, "/cpumask")) ||
 	    !machine_number(machine, &type, "pmu/%s/type", name))
 		return;
 	pmu = (struct pmu *)machine_pmu_by_name(machine, name);
@@ -26,6 +27,7 @@ static void follow_pmu(struct machine *machine, const char *path)
 	pmu->type = type;
 	pmu->is_core = streq(name, "cpu") || streq(name, "cpum_cf") ||
 		       machine_fact(machine, "pmu/%s/cpus", name);
+	pmu->is_uncore = !pmu->is_core && machine_fact(machine, "pmu/%s/cpumask", name);
 }
 
 void machine_set(struct machine *machine, const char *name, const char *value)
@@ -59,7 +61,7 @@ void machine_free(struct machine *machine)
 	vec_free(&machine->pmus);
 }
 
-static __printf(2, 0) const
+__printf(2, 0) static const
 	char *find(const struct machine *machine, const char *format, va_list args)
 {
 	const struct fact *fact;
@@ -102,6 +104,15 @@ const struct pmu *machine_pmu_by_name(const struct machine *machine, const char 
 		if (streq(pmu->name, name))
 			return pmu;
 	return NULL;
+}
+
+const struct pmu *machine_need_pmu(const struct machine *machine, const char *name)
+{
+	const struct pmu *pmu = machine_pmu_by_name(machine, name);
+
+	if (!pmu)
+		set_error("there is no PMU '%s'; see /sys/bus/event_source/devices", name);
+	return pmu;
 }
 
 const struct pmu *machine_pmu_by_type(const struct machine *machine, u32 type)

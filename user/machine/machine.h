@@ -29,7 +29,13 @@ struct pmu {
 	char *name;
 	u32 type;
 	bool is_core;
+	bool is_uncore;
 };
+
+static inline bool pmu_has_counters(const struct pmu *pmu)
+{
+	return pmu && (pmu->is_core || pmu->is_uncore);
+}
 
 /* All zeros is a machine of which nothing is known. */
 struct machine {
@@ -46,6 +52,8 @@ bool machine_number(const struct machine *machine, s64 *number, const char *form
 	__printf(3, 4);
 
 const struct pmu *machine_pmu_by_name(const struct machine *machine, const char *name);
+/* The same for a name that the user gave, so NULL leaves a message. */
+const struct pmu *machine_need_pmu(const struct machine *machine, const char *name);
 const struct pmu *machine_pmu_by_type(const struct machine *machine, u32 type);
 unsigned int machine_nr_core_pmus(const struct machine *machine);
 /* The one that takes the generic events that name none: that of type 4, else the first. */

@@ -48,7 +48,7 @@ static char *read_topology(const char *cpus, int cpu, const char *file)
 
 static void count_distinct(struct map *seen, const char *first, const char *second)
 {
-	const u64 hash = hash_bytes(first, strlen(first), hash_bytes(second, strlen(second), 0));
+	const u64 hash = hash_text(first, hash_text(second, 0));
 
 	if (!map_find(seen, hash, NULL, NULL))
 		map_add(seen, hash, seen);
@@ -63,12 +63,10 @@ static void read_cpus(struct machine *machine, const char *folder)
 	copy_files(machine, "cpu", folder, "{online,possible,present,smt/active}");
 	if (!machine_cpus(machine, NULL, &online))
 		return;
-	for (int cpu = 0; cpu < CPULIST_MAX; cpu++) {
+	for_each_cpu(cpu, &online) {
 		char *siblings __free = NULL, *package __free = NULL, *die __free = NULL;
 		char *name __free = NULL;
 
-		if (!cpulist_has(&online, cpu))
-			continue;
 		siblings = read_topology(folder, cpu, "thread_siblings_list");
 		package = read_topology(folder, cpu, "physical_package_id");
 		die = read_topology(folder, cpu, "die_id");

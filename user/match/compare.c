@@ -2,14 +2,13 @@
 #include "match/compare.h"
 
 #define SAMPLE_IDS ((u64)PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER)
-#define PMU_BITS (UINT64_MAX << GENERIC_CONFIG_BITS)
 
 u64 loose_bits(const struct rules *rules, const struct section *section, enum field_id id)
 {
 	switch (id) {
 	case FIELD_config:
 		return rules->relaxations & RELAX_PMU_BITS || section_needs(section, "pmu") ?
-			       PMU_BITS :
+			       CONFIG_PMU_BITS :
 			       0;
 	case FIELD_sample_type:
 		return rules->relaxations & RELAX_SAMPLE_ID ? SAMPLE_IDS : 0;

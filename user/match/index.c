@@ -40,8 +40,7 @@ static void make_pattern(struct pattern *pattern, const struct rules *rules,
 		if (constraint->nr_choices != 1)
 			continue;
 		if (constraint->subject == SUBJECT_EVENT)
-			fix(pattern, FIELD_config, choice->encoding->configs[0],
-			    UINT64_MAX << GENERIC_CONFIG_BITS);
+			fix(pattern, FIELD_config, choice->encoding->configs[0], CONFIG_PMU_BITS);
 		/* A sample_freq of 0 says nothing about the word that it shares with the period. */
 		else if (constraint->subject == SUBJECT_FIELD &&
 			 constraint->field < NR_ATTR_FIELDS && !choice->text &&

@@ -49,8 +49,7 @@ bool match_needs_section(const struct match *match, const struct event *event)
 
 	if (call_refused(call))
 		return !config->allow_refused;
-	if (relaxations & RELAX_DUMMY && call_get(call, FIELD_type) == PERF_TYPE_SOFTWARE &&
-	    call_get(call, FIELD_config) == PERF_COUNT_SW_DUMMY)
+	if (relaxations & RELAX_DUMMY && call_is_dummy(call))
 		return false;
 	if (relaxations & RELAX_OTHER_PMUS && match->names_core_type) {
 		const struct pmu *pmu = capture_pmu_asked(match->rules.capture, call);

@@ -3,48 +3,8 @@
 #ifndef REPORT_DESCRIBE_H
 #define REPORT_DESCRIBE_H
 
-#include "events/catalog.h"
+#include "report/view.h"
 #include "topology/topology.h"
-
-#define TEXT_CACHE_SIZE 4096
-
-/* The same few attrs come again and again, so what is said of them is kept. */
-struct attr_texts {
-	u64 hash;
-	char *name;
-	char *fields;
-	char *json;
-};
-
-/* A capture, and the names of its machine. */
-struct view {
-	const struct capture *capture;
-	struct catalog catalog;
-	struct attr_texts texts[TEXT_CACHE_SIZE];
-	u64 cgroup_id; /* the last that was asked for */
-	char *cgroup_path;
-	FILE *scratch; /* see view_begin() */
-	char *scratch_text;
-	size_t scratch_len;
-};
-
-static inline struct view view_of(const struct capture *capture)
-{
-	return (struct view){ .capture = capture, .catalog.machine = &capture->machine };
-}
-
-void view_free(struct view *view);
-/* A stream for a short text, which view_end() returns. That is valid until the next begins. */
-FILE *view_begin(struct view *view);
-const char *view_end(struct view *view);
-/* Those that are not NULL are of this attr. */
-struct attr_texts *view_texts(struct view *view, const struct attr *attr);
-/* Like capture_cgroup_path(), and quick for the same one again. */
-const char *view_cgroup_path(struct view *view, u64 id);
-/* What describe_name() prints. */
-const char *view_name(struct view *view, const struct call *call);
-/* The fields that are set, and that the name does not cover: "sample_freq=4000 freq inherit". */
-const char *view_fields(struct view *view, const struct call *call);
 
 /* What it measures: "cycles", "sched:sched_switch", "icache.hit (cpu 0x180)", "kprobe do_exit". */
 void describe_name(FILE *out, struct view *view, const struct call *call);

@@ -7,9 +7,8 @@
 #include "report/generate.h"
 #include "spec/constraint.h"
 #include "util/error.h"
+#include "util/shell.h"
 
-#define STATUS_NOT_EXECUTABLE 126
-#define STATUS_NOT_FOUND 127
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 
 struct generator {
@@ -39,8 +38,7 @@ static void print_config(FILE *out, const struct capture *capture, bool drop_pro
 {
 	const int status = capture->end.wait_status;
 	const bool ended = capture->end.header.flags & END_HAS_STATUS && WIFEXITED(status) &&
-			   WEXITSTATUS(status) != STATUS_NOT_EXECUTABLE &&
-			   WEXITSTATUS(status) != STATUS_NOT_FOUND;
+			   !shell_could_not_run(WEXITSTATUS(status));
 	char *command __free = NULL;
 	FILE *words = text_stream(&command);
 
@@ -186,8 +184,7 @@ static bool print_cpus(struct generator *generator, const struct event *event)
 		fputs("cpu = -1\ncount = targets\n", generator->out);
 		return true;
 	}
-	if (event->nr_calls == nr_cpus * event->nr_targets &&
-	    event_has_each_cpu(event, capture)) {
+	if (event->nr_calls == nr_cpus * event->nr_targets && event_has_each_cpu(event, capture)) {
 		generator->has_cpu_loop = true;
 		/* With one CPU, nobody can tell "CPU 0" from "each CPU". */
 		fprintf(generator->out, "cpu = 0..\ncount = cpus%s%s%s\n", per_target,

@@ -7,8 +7,6 @@
 #include "util/clock.h"
 #include "util/text.h"
 
-#define KIB 1024
-
 void print_caller(FILE *out, const struct perfattr_task *caller)
 {
 	char *comm __free = text_escape(caller->comm, PERFATTR_COMM_LEN);

@@ -336,16 +336,14 @@ void print_trees(FILE *out, struct view *view, const struct filter *filter, bool
 	story_build(&printer.story, view->capture);
 	vec_for_each(call, &view->capture->calls) {
 		const u64 pid = (u64)(*call)->raw.caller.own_pid << 32 | (*call)->raw.caller.pid;
-		call_vec *calls = map_find(&by_pid, pid, NULL, NULL);
+		call_vec *calls;
 
 		nr_probes += drop_probes && (*call)->is_probe;
 		if (!is_wanted(&printer, *call, drop_probes))
 			continue;
-		if (!calls) {
-			calls = arena_alloc(&arena, sizeof(*calls));
-			map_add(&by_pid, pid, calls);
+		calls = map_get(&by_pid, pid, &arena, sizeof(*calls));
+		if (!calls->nr)
 			vec_push(&processes, calls);
-		}
 		vec_push(calls, *call);
 	}
 	vec_for_each(calls, &processes) {

@@ -76,12 +76,11 @@ static int remove_entry(const char *path, const struct stat *file __maybe_unused
 static void export_variables(const struct machine *machine, const struct run_options *options,
 			     const char *scratch)
 {
-	const struct pmu *core = machine_main_pmu(machine);
 	char *self __free = realpath("/proc/self/exe", NULL);
 
 	setenv("PERF", options->perf, 1);
 	setenv("PERFATTR", self ?: "perfattr", 1);
-	setenv("PMU", options->judge.tested_pmu ?: core ? core->name : "", 1);
+	setenv("PMU", tested_pmu(&options->judge, machine) ?: "", 1);
 	setenv("TMPDIR", scratch, 1);
 }
 

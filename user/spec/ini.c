@@ -83,7 +83,7 @@ static int add_section(struct reader *reader)
 
 	/* perf's own specs have [event:one-base] beside [event:another]. */
 	whole = xasprintf("%s%s%s", section.name, base ? ":" : "", section.base ?: "");
-	hash = hash_bytes(whole, strlen(whole), 0);
+	hash = hash_text(whole, 0);
 	if (map_find(&reader->section_names, hash, names_equal, whole))
 		return fail_at(reader->origin, "a second section [%s]; rename it", whole);
 	map_add(&reader->section_names, hash, arena_strdup(reader->arena, whole));
@@ -159,11 +159,9 @@ static int continue_key(struct reader *reader, struct ini_key *key)
 static int add_key(struct reader *reader, const char *name)
 {
 	char *value = text_trim(strpbrk(reader->line, "=:") + 1);
-	char *folded = arena_strdup(reader->arena, name);
+	const char *folded = text_lower(arena_strdup(reader->arena, name));
 	struct ini_section *section;
 
-	for (char *at = folded; *at; at++)
-		*at = (char)tolower((u8)*at);
 	if (!reader->file->sections.nr)
 		return fail_at(reader->origin, "'%s' comes before any [section]", name);
 	section = vec_last(&reader->file->sections);

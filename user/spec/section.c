@@ -185,7 +185,7 @@ static bool bears(const void *item, const void *key)
 
 static struct bearers *find_bearers(const struct map *map, const char *label)
 {
-	return map_find(map, hash_bytes(label, strlen(label), 0), bears, label);
+	return map_find(map, hash_text(label, 0), bears, label);
 }
 
 static void add_bearer(struct map *map, const char *label, struct section *section,
@@ -198,7 +198,7 @@ static void add_bearer(struct map *map, const char *label, struct section *secti
 	} else if (label) {
 		bearers = arena_alloc(arena, sizeof(*bearers));
 		*bearers = (struct bearers){ .label = label, .first = section };
-		map_add(map, hash_bytes(label, strlen(label), 0), bearers);
+		map_add(map, hash_text(label, 0), bearers);
 	}
 }
 

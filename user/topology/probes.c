@@ -91,13 +91,11 @@ size_t mark_probes(struct capture *capture)
 	spread_through_groups(capture);
 
 	vec_for_each(call, &capture->calls) {
-		struct process *process = map_find(&by_pid, (*call)->raw.caller.pid, NULL, NULL);
+		struct process *process =
+			map_get(&by_pid, (*call)->raw.caller.pid, &arena, sizeof(*process));
 
-		if (!process) {
-			process = arena_alloc(&arena, sizeof(*process));
-			map_add(&by_pid, (*call)->raw.caller.pid, process);
+		if (!process->last_call)
 			vec_push(&processes, process);
-		}
 		note_call(process, *call);
 	}
 	vec_for_each(process, &processes) {

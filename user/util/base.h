@@ -19,6 +19,8 @@ typedef int64_t s64;
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #endif
+#define KIB 1024
+#define MAX_ERRNO 4095
 #define BIT_ULL(nr) (UINT64_C(1) << (nr))
 #define DIV_ROUND_UP(size, unit) (((size) + (unit)-1) / (unit))
 #define ALIGN(size, unit) (DIV_ROUND_UP(size, unit) * (unit))

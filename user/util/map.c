@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "util/alloc.h"
 #include "util/map.h"
 
 #define GOLDEN_RATIO_64 UINT64_C(0x9e3779b97f4a7c15)
@@ -56,6 +55,17 @@ void map_add(struct map *map, u64 hash, void *item)
 	if (2 * ++map->nr > nr_slots(map))
 		grow(map);
 	place(map, (struct map_slot){ hash, item });
+}
+
+void *map_get(struct map *map, u64 key, struct arena *arena, size_t size)
+{
+	void *item = map_find(map, key, NULL, NULL);
+
+	if (!item) {
+		item = arena_alloc(arena, size);
+		map_add(map, key, item);
+	}
+	return item;
 }
 
 void map_free(struct map *map)

@@ -64,6 +64,13 @@ char *text_trim(char *text)
 	return text;
 }
 
+char *text_lower(char *text)
+{
+	for (char *at = text; *at; at++)
+		*at = (char)tolower((u8)*at);
+	return text;
+}
+
 void text_split(strvec *pieces, const char *text, const char *separators)
 {
 	char *copy __free = xstrdup(text);

@@ -16,6 +16,8 @@ char *text_escape(const char *text, size_t len);
 
 /* Cuts white space off both ends, in place. */
 char *text_trim(char *text);
+/* In place. */
+char *text_lower(char *text);
 /* Appends the trimmed pieces between @separators, the empty ones too. */
 void text_split(strvec *pieces, const char *text, const char *separators);
 /* All of @text as decimal or 0x hex. A leading 0 does not mean octal. Leaves no error message. */

@@ -3,13 +3,9 @@
 #include <sys/wait.h>
 
 #include "attr/value.h"
+#include "util/shell.h"
 #include "util/text.h"
 #include "verdict/ending.h"
-
-/* What a shell exits with. */
-#define STATUS_NOT_EXECUTABLE 126
-#define STATUS_NOT_FOUND 127
-#define STATUS_SIGNAL_BASE 128
 
 /* 0 if there was none. perf itself exits with 129, which would be SIGHUP, on bad usage. */
 static int fatal_signal(const struct config *config, int wait_status)
@@ -19,9 +15,9 @@ static int fatal_signal(const struct config *config, int wait_status)
 	if (WIFSIGNALED(wait_status))
 		return WTERMSIG(wait_status);
 	if (config->exec || config->allowed_status[status] ||
-	    status <= STATUS_SIGNAL_BASE + SIGHUP || status > STATUS_SIGNAL_BASE + SIGSYS)
+	    status <= SHELL_SIGNAL_BASE + SIGHUP || status > SHELL_SIGNAL_BASE + SIGSYS)
 		return 0;
-	return status - STATUS_SIGNAL_BASE;
+	return status - SHELL_SIGNAL_BASE;
 }
 
 static char *describe_last_refusal(struct view *view)
@@ -65,7 +61,7 @@ bool ended_well(const struct config *config, struct view *view, struct result *r
 			   strsignal(signal));
 		return false;
 	}
-	if (status == STATUS_NOT_FOUND || status == STATUS_NOT_EXECUTABLE) {
+	if (shell_could_not_run(status)) {
 		result_set(result, OUTCOME_FAIL,
 			   "the command was not found or cannot be run (status %d)", status);
 		return false;

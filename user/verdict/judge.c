@@ -57,9 +57,8 @@ static bool is_core_wide(const struct capture *capture)
 		    !(*call)->is_probe &&
 		    (capture_pmu_asked(capture, *call) ?: &(struct pmu){})->is_core)
 			cpulist_add(&used, (*call)->raw.cpu);
-	for (int cpu = 0; cpu < CPULIST_MAX; cpu++) {
-		if (!cpulist_has(&used, cpu) ||
-		    !cpulist_parse(&siblings,
+	for_each_cpu(cpu, &used) {
+		if (!cpulist_parse(&siblings,
 				   machine_fact(&capture->machine, "cpu/%d/siblings", cpu)))
 			continue;
 		for (size_t i = 0; i < ARRAY_SIZE(used.bits); i++)
@@ -69,20 +68,31 @@ static bool is_core_wide(const struct capture *capture)
 	return cpulist_count(&used);
 }
 
+const char *tested_pmu(const struct judge_options *options, const struct machine *machine)
+{
+	const struct pmu *core = machine_main_pmu(machine);
+
+	if (options->tested_pmu)
+		return options->tested_pmu;
+	return core ? core->name : NULL;
+}
+
+static bool has_metric(const struct spec *spec)
+{
+	vec_for_each(section, &spec->sections)
+		if (section_needs(section, "metric"))
+			return true;
+	return false;
+}
+
 static bool bind(struct spec *spec, struct view *view, const struct judge_options *options,
 		 struct result *result)
 {
-	const struct pmu *core = machine_main_pmu(&view->capture->machine);
-	struct binding binding = { &view->catalog,
-				   options->tested_pmu ?:
-					   core	       ? core->name :
-							 NULL,
-				   false };
+	struct binding binding = { .catalog = &view->catalog,
+				   .tested_pmu = tested_pmu(options, &view->capture->machine) };
 	enum lookup lookup;
 
-	vec_for_each(section, &spec->sections)
-		if (!binding.core_wide && section_needs(section, "metric"))
-			binding.core_wide = is_core_wide(view->capture);
+	binding.core_wide = has_metric(spec) && is_core_wide(view->capture);
 	lookup = spec_bind(spec, &binding);
 	if (lookup)
 		result_set(result,
@@ -95,8 +105,7 @@ static bool bind(struct spec *spec, struct view *view, const struct judge_option
 static bool has_dummy(const struct topology *topology)
 {
 	vec_for_each(root, &topology->roots)
-		if (call_get(event_call(root), FIELD_type) == PERF_TYPE_SOFTWARE &&
-		    call_get(event_call(root), FIELD_config) == PERF_COUNT_SW_DUMMY)
+		if (call_is_dummy(event_call(root)))
 			return true;
 	return false;
 }
@@ -104,10 +113,12 @@ static bool has_dummy(const struct topology *topology)
 /* Drops, one by one, the relaxations that a pass does not rely on. */
 static unsigned int choose_relaxations(const struct match *model)
 {
-	unsigned int needed = RELAX_ALL & ~(has_dummy(model->topology) ? 0 : RELAX_DUMMY);
+	unsigned int needed = RELAX_ALL;
 
 	if (!model->spec->is_plain || machine_nr_core_pmus(&model->rules.capture->machine) < 2)
 		return 0;
+	if (!has_dummy(model->topology))
+		needed &= ~RELAX_DUMMY;
 	for (unsigned int bit = (RELAX_ALL + 1) / 2; bit; bit /= 2) {
 		struct match trial __cleanup(match_free) = *model;
 
@@ -210,8 +221,7 @@ static char *describe_basis(const struct evidence *evidence, const struct match 
 			nr_refused -= root->nr_all_calls;
 		vec_for_each(member, &root->members)
 			if (call_refused(event_call(member)) && match->covering[member->number])
-				nr_refused -=
-					member->nr_all_calls;
+				nr_refused -= member->nr_all_calls;
 	}
 	if (nr_probes || nr_refused)
 		fprintf(out, "; set aside %zu probe%s and %zu refused call%s", nr_probes,
@@ -232,14 +242,12 @@ static void compare(struct spec *spec, bool expects_events, struct evidence *evi
 		    const struct judge_options *options, struct result *result)
 {
 	struct view *view = &evidence->view;
-	struct match match __cleanup(
-		match_free) = { .rules.capture = view->capture,
-				.spec = spec,
-				.topology = topology_of(evidence, spec->config.drop_probes) };
+	struct match match __cleanup(match_free) = { .rules.capture = view->capture, .spec = spec };
 	char *basis __free = NULL;
 	struct tally tally;
 	int met;
 
+	match.topology = topology_of(evidence, spec->config.drop_probes);
 	match.rules.relaxations = choose_relaxations(&match);
 	met = match_solve(&match);
 	if (!met && match.rules.missing_fact)

@@ -22,6 +22,9 @@ struct evidence {
 	bool has_topology[2];
 };
 
+/* The name of the PMU that conformance specs test; NULL if there is none. */
+const char *tested_pmu(const struct judge_options *options, const struct machine *machine);
+
 void evidence_init(struct evidence *evidence, struct capture *capture);
 void evidence_free(struct evidence *evidence);
 

@@ -7,8 +7,7 @@
 
 struct test {
 	char *path;
-	const char
-		*name; /* the file's, or the path if that is not enough to tell it from another */
+	const char *name; /* the file's, or the path if another file has that too */
 	struct result result; /* its reason is NULL until it is there */
 };
 
