@@ -7,8 +7,9 @@ import re
 import shutil
 
 from attrs import BREAKPOINT, DUMMY, FIELDS, GROUP, RAW, SOFTWARE, TRACEPOINT, opening
-from guest import KERNEL, NOBODY, PARANOID, planted, pmu_type, record, setting
-from harness import TOP, equal, has, lacks, main, perfattr, read, records, run, write
+from guest import KERNEL, NOBODY, PARANOID, PERF_RECORD, planted, pmu_type, record
+from guest import record_program, setting
+from harness import TOP, equal, has, lacks, main, perfattr, read, records, write
 
 KPROBE, UPROBE, UNCORE = map(pmu_type, ('kprobe', 'uprobe', 'uncore_cbox_0'))
 SWITCH = int(read('/sys/kernel/tracing/events/sched/sched_switch/id'))
@@ -191,22 +192,8 @@ def test_fields_agree_with_strace():
                 flags=0x100,
             )
         )
-    run(
-        'perfattr',
-        'record',
-        '-o',
-        'capture',
-        '--',
-        'strace',
-        '-o',
-        'log',
-        '-v',
-        '-X',
-        'raw',
-        '-e',
-        'trace=perf_event_open',
-        'caller',
-        input='\n'.join(script),
+    record_program(
+        'strace -o log -v -X raw -e trace=perf_event_open caller', input='\n'.join(script)
     )
     lines = [line for line in read('log').splitlines() if line.startswith('perf_event_open')]
     calls = records('capture')
@@ -318,45 +305,16 @@ def test_case_18_a_burst_loses_nothing():
 
 def test_case_19_failures_after_the_open():
     with setting(PARANOID, 2):
-        text = perfattr(
-            'trace',
-            '--',
-            'prlimit',
-            '--memlock=65536',
-            'setpriv',
-            f'--reuid={NOBODY}',
-            'perf',
-            'record',
-            '-m',
-            '2048',
-            '--no-bpf-event',
-            '-o',
-            '/dev/null',
-            'true',
-            status=None,
-        )
+        command = f'prlimit --memlock=65536 setpriv --reuid={NOBODY} {PERF_RECORD} -m 2048 true'
+        text = perfattr('trace', '--', *command.split(), status=None)
     has(
         text,
         'EACCES',
         'did not recover from: mmap of 8196 KiB: EPERM, on cycles',
         'perf_event_mlock_kb',
     )
-    perfattr(
-        'record',
-        '-o',
-        'capture',
-        '--',
-        'perf',
-        'record',
-        '--no-bpf-event',
-        '-o',
-        '/dev/null',
-        '-e',
-        'sched:sched_switch',
-        '--filter',
-        'nonsense == 1',
-        'true',
-        status=None,
+    record_program(
+        f'{PERF_RECORD} -e sched:sched_switch --filter "nonsense == 1" true', status=None
     )
     has(
         perfattr('show', 'capture'),

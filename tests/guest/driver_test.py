@@ -4,7 +4,8 @@ import re
 import shutil
 
 from attrs import DUMMY, RAW, SOFTWARE, opening
-from guest import KERNEL, NOBODY, PARANOID, WORK, planted, pmu_type, record, setting
+from guest import KERNEL, NOBODY, PARANOID, PERF_RECORD, WORK, planted, pmu_type, record
+from guest import record_program, setting
 from harness import SPECS, TOP, equal, has, lacks, main, perfattr, records, run, verdicts, write
 
 CONFORMANCE = f'{SPECS}/conformance'
@@ -32,6 +33,14 @@ def test_replay_finds_each_planted_bug():
     ):
         with planted(bug):
             has(perfattr('replay', '--enable', 'capture', status=1), *texts)
+
+
+def test_replay_reviews_each_repeat_of_a_group():
+    record(*(opening(**call) for i in (0, 2) for call in ({}, dict(config=3, group_fd=f'@{i}'))))
+    with planted('wrong-mapping'):
+        has(perfattr('replay', 'capture', status=1), 'changed: cache-misses', '1 difference')
+    with planted('refuses-cycles'):
+        has(perfattr('replay', 'capture', status=1), 'left out: cache-misses', '2 of 4 calls')
 
 
 def test_conformance_finds_each_planted_bug():
@@ -64,21 +73,7 @@ def test_case_10_shows_in_a_diff():
 
 def test_two_runs_do_not_differ_and_replay_cleanly():
     for path in 'one', 'two':
-        perfattr(
-            'record',
-            '-o',
-            path,
-            '--',
-            'perf',
-            'record',
-            '-a',
-            '-o',
-            '/dev/null',
-            '--no-bpf-event',
-            '-e',
-            '{cpu-clock,sched:sched_switch}',
-            'true',
-        )
+        record_program(PERF_RECORD + ' -a -e {cpu-clock,sched:sched_switch} true', path)
     perfattr('diff', 'one', 'two')
     has(perfattr('replay', '-o', 'again', 'one'), ' 0 left out; 0 differences')
     equal(len(records('again')), len(records('one')))

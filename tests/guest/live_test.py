@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """run, record, trace and holders on a real kernel."""
+import contextlib
 import json
 import os
+import pty
 import shutil
 import signal
 import subprocess
@@ -9,7 +11,7 @@ import time
 import xml.etree.ElementTree as xml
 
 from attrs import DUMMY, opening
-from guest import NOBODY, PARANOID, record, setting
+from guest import NOBODY, PARANOID, record, record_program, setting
 from harness import TOP, equal, has, lacks, main, perfattr, read, records, run, verdicts, write
 
 MODULE = f'{TOP}/build/modules/{os.uname().release}/perfattr.ko'
@@ -206,6 +208,23 @@ def test_interrupted_run_puts_everything_back():
     )
 
 
+def test_progress_shows_only_on_a_terminal():
+    for name in 'test-a', 'test-b':
+        spec(name, f'caller "{OPEN_DUMMY}" "sleep 300"')
+    piped = run('perfattr', 'run', '.')
+    master, slave = pty.openpty()
+    beside = subprocess.check_output(['perfattr', 'run', '.'], stderr=slave, text=True)
+    os.close(slave)
+    shown = ''
+    # Once it is empty, a terminal with nobody at the other end gives EIO.
+    with contextlib.suppress(OSError), open(master, 'rb', buffering=0) as terminal:
+        while True:
+            shown += terminal.read(4096).decode()
+    equal((piped.stderr, beside), ('', piped.stdout))
+    has(shown, '[1/2] test-a', '[2/2] test-b')
+    assert shown.endswith('\r\033[K'), shown
+
+
 def test_expect_and_junit():
     spec('test-good', f'caller "{OPEN_DUMMY}"')
     spec('test-known', f'caller "{OPEN_DUMMY}"; printf "<&\\033\\377"', '[event]\npinned = 1')
@@ -226,18 +245,7 @@ def test_expect_and_junit():
 
 
 def test_generated_spec_runs():
-    perfattr(
-        'record',
-        '-o',
-        'capture',
-        '--',
-        'perf',
-        'stat',
-        '-a',
-        '-e',
-        '{cpu-clock,sched:sched_switch}',
-        'true',
-    )
+    record_program('perf stat -a -e {cpu-clock,sched:sched_switch} true')
     has(perfattr('run', write('test-a', perfattr('gen', 'capture'))), '2 of 2 sections')
 
 

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 
-from guest import WORK
+from guest import WORK, record_program
 from harness import PERF_SPECS, PERF_TESTS, equal, main, perfattr, records, run, verdicts, write
 
 RUNNER = next(iter(glob.glob(f'{PERF_TESTS}/**/attr.py', recursive=True)), None)
@@ -138,16 +138,7 @@ def test_hook_agrees_without_one_workload():
         ]
     ):
         os.mkdir(f'hook{number}')
-        perfattr(
-            'record',
-            '-o',
-            'capture',
-            '--',
-            'sh',
-            '-c',
-            command,
-            env={**os.environ, 'PERF_TEST_ATTR': f'hook{number}'},
-        )
+        record_program(f'env PERF_TEST_ATTR=hook{number} sh -c "{command}"')
         assert compare_with_hook('capture', f'hook{number}')
 
 

@@ -4,7 +4,7 @@ import os
 import struct
 
 from attrs import RAW, SOFTWARE, opening
-from guest import WORK, planted, pmu_type, record
+from guest import PERF_RECORD, WORK, planted, pmu_type, record, record_program
 from harness import (
     PERF_SPECS,
     SPECS,
@@ -86,20 +86,7 @@ def test_default_spec_misses_an_event_that_is_present():
 
 
 def test_fixed_counter_bug_of_2019_is_caught():
-    perfattr(
-        'record',
-        '-o',
-        'capture',
-        '--',
-        'perf',
-        'record',
-        '-o',
-        '/dev/null',
-        '--no-bpf-event',
-        '-e',
-        'cpu/event=0xc0/',
-        'true',
-    )
+    record_program(f'{PERF_RECORD} -e cpu/event=0xc0/ true')
     has(
         perfattr('check', 'capture', f'{SPECS}/test-record-fixed-counters', status=1),
         'frequency mode, expected period 2000003',
@@ -201,7 +188,7 @@ def test_without_a_pmu_hardware_specs_are_skipped():
         ),
         status=4,
     )
-    equal(report.count('ENOENT') + report.count('EOPNOTSUPP') >= 4, True)
+    assert report.count('ENOENT') + report.count('EOPNOTSUPP') >= 4, report
     has(
         report,
         'test-stat-basic # SKIP [event] was refused: cycles: ENOENT',

@@ -47,6 +47,28 @@ def test_missing_library_is_named():
     )
 
 
+def test_build_without_apt():
+    os.mkdir('bin')
+    for path in glob.glob('/usr/bin/*'):
+        if not re.match('apt|dpkg', os.path.basename(path)):
+            os.symlink(path, f'bin/{os.path.basename(path)}')
+    run('git', 'clone', f'file://{TOP}', 'a-clone')
+    make = 'env', '-u', 'PERFATTR_CACHE', f'PATH={os.getcwd()}/bin', 'make', '-j2', '-C', 'a-clone'
+    os.rename('bin/pkg-config', 'pkg-config')
+    has(run(*make, status=2).stderr, 'install what provides these: pkg-config')
+    os.rename('pkg-config', 'bin/pkg-config')
+    run(*make, f'KDIR={KERNEL}/kdir', 'all', 'install', 'install-modules', 'DESTDIR=root')
+    assert glob.glob('a-clone/root/lib/modules/*/updates/perfattr.ko')
+    has(run('a-clone/root/usr/local/bin/perfattr', '--version').stdout, 'perfattr')
+    os.remove('bin/cpio')
+    has(run(*make, 'run', status=2).stderr, 'install what provides these: cpio')
+
+
+def test_missing_debugfs_is_named():
+    done = run(GUEST, '--append', 'debugfs=off', '--', 'perfattr', 'trace', 'true', status=2)
+    has(done.stderr, 'debugfs', 'without debugfs=off')
+
+
 def test_kselftest_tree():
     run('make', '-C', TOP, 'kselftest', f'KDIR={KERNEL}/kdir')
     shutil.copytree(f'{TOP}/build/kselftest', 'tree')
@@ -92,6 +114,9 @@ def test_kselftest_in_a_kernel_tree():
         ),
         {'abi_test': 'ok', 'conformance.sh': 'ok'},
     )
+    results = top_level(run(GUEST, '--', *selftests, 'run_tests').stdout)
+    del results['perf_specs.sh']
+    equal((len(results), set(results.values())), (5, {'ok'}))
 
 
 def test_packages():

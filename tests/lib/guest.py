@@ -2,6 +2,7 @@
 """What the tests that run in a guest have in common."""
 import contextlib
 import os
+import shlex
 import sys
 
 from harness import read, run, write
@@ -13,16 +14,22 @@ KERNEL = tuple(map(int, os.uname().release.split('.')[:2]))
 WORK = os.environ.get('PERFATTR_WORK', '/tmp')
 PARANOID = '/proc/sys/kernel/perf_event_paranoid'
 NOBODY = 65534
+PERF_RECORD = 'perf record -o /dev/null --no-bpf-event'
 
 
 def pmu_type(name):
     return int(read(f'/sys/bus/event_source/devices/{name}/type'))
 
 
+def record_program(command, path='capture', **options):
+    """Records a command line, split as by a shell, and returns the capture's path."""
+    run('perfattr', 'record', '-o', path, '--', *shlex.split(command), **options)
+    return path
+
+
 def record(*commands, path='capture', status=0):
     """Records tests/progs/caller, and returns the capture's path."""
-    run('perfattr', 'record', '-o', path, '--', 'caller', input='\n'.join(commands), status=status)
-    return path
+    return record_program('caller', path, input='\n'.join(commands), status=status)
 
 
 @contextlib.contextmanager

@@ -114,6 +114,29 @@ static u64 key_of(const struct node *node, unsigned int traits)
 	return hash_bytes(kept, sizeof(kept), 0);
 }
 
+/* Two runs of one program mostly start alike, and those events need no index. */
+static void pair_start(struct side *old, struct side *new, pair_vec *pairs)
+{
+	for (size_t i = 0; i < MIN(old->nodes.nr, new->nodes.nr); i++) {
+		struct node *a = &old->nodes.at[i], *b = &new->nodes.at[i];
+
+		if (a->unpaired != b->unpaired ||
+		    memcmp(a->traits, b->traits, sizeof(a->traits)) != 0)
+			return;
+		a->unpaired = 0;
+		b->unpaired = 0;
+		vec_push(pairs, (struct pair){ a, b });
+	}
+}
+
+static bool has_unpaired(const struct side *side)
+{
+	vec_for_each(node, &side->nodes)
+		if (node->unpaired)
+			return true;
+	return false;
+}
+
 static void pair_by(struct side *old, struct side *new, unsigned int traits, pair_vec *pairs)
 {
 	struct map waiting __cleanup(map_free) = {};
@@ -248,7 +271,8 @@ size_t print_diff(FILE *out, struct view *old_view, struct view *new_view, bool 
 
 	side_init(&old, old_view, drop_probes);
 	side_init(&new, new_view, drop_probes);
-	for (size_t i = 0; i < ARRAY_SIZE(passes); i++)
+	pair_start(&old, &new, &pairs);
+	for (size_t i = 0; i < ARRAY_SIZE(passes) && has_unpaired(&old) && has_unpaired(&new); i++)
 		pair_by(&old, &new, passes[i], &pairs);
 	vec_sort(&pairs, compare_pairs);
 	vec_for_each(pair, &pairs)

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/mman.h>
+
 #include "util/alloc.h"
+
+#define HUGE_PAGE_SIZE (2 << 20)
 
 void out_of_memory(void)
 {
@@ -14,9 +18,20 @@ void *must(void *allocation)
 	return allocation;
 }
 
+/* On small pages, a large capture spends most of its time in page faults and TLB misses. */
+static void *prefer_huge_pages(void *memory, size_t size)
+{
+	if (size > HUGE_PAGE_SIZE) {
+		const size_t offset = (uintptr_t)memory % getpagesize();
+
+		madvise((u8 *)memory - offset, size + offset, MADV_HUGEPAGE);
+	}
+	return memory;
+}
+
 void *xcalloc(size_t count, size_t size)
 {
-	return must(calloc(count ?: 1, size));
+	return prefer_huge_pages(must(calloc(count ?: 1, size)), count * size);
 }
 
 char *xstrdup(const char *text)
@@ -50,7 +65,7 @@ char *xasprintf(const char *format, ...)
 void *vec_grow(void *items, size_t *room, size_t item_size)
 {
 	*room = *room ? *room * 2 : 4;
-	return must(reallocarray(items, *room, item_size));
+	return prefer_huge_pages(must(reallocarray(items, *room, item_size)), *room * item_size);
 }
 
 void strvec_free(strvec *strings)

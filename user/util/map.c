@@ -3,6 +3,8 @@
 
 #define GOLDEN_RATIO_64 UINT64_C(0x9e3779b97f4a7c15)
 #define FIRST_ORDER 4
+/* Ids and pids come in sequence, so this many in a row are kept side by side, for the cache. */
+#define NEIGHBOURS 16
 
 static size_t nr_slots(const struct map *map)
 {
@@ -11,7 +13,9 @@ static size_t nr_slots(const struct map *map)
 
 static size_t first_slot(const struct map *map, u64 hash)
 {
-	return hash * GOLDEN_RATIO_64 >> (64 - map->order);
+	const size_t start = hash / NEIGHBOURS * GOLDEN_RATIO_64 >> (64 - map->order);
+
+	return (start + hash % NEIGHBOURS) & (BIT_ULL(map->order) - 1);
 }
 
 static size_t next_slot(const struct map *map, size_t slot)
