@@ -128,7 +128,7 @@ struct perfattr_call {
 	__u64 hw_config; /* what the driver programmed */
 	__u64 target_id; /* a thread's id in the reader's pid namespace, or a cgroup's id */
 	__u32 target_uid; /* real uid of a target thread */
-	__u32 pmu_type; /* of the PMU that took it; PERFATTR_NO_PMU if none did, or it has no type */
+	__u32 pmu_type; /* of the PMU that took it, if that has a type; else PERFATTR_NO_PMU */
 	__u32 max_files; /* RLIMIT_NOFILE */
 	__u32 max_sample_rate; /* kernel.perf_event_max_sample_rate */
 	__u32 max_stack; /* kernel.perf_event_max_stack */
@@ -169,8 +169,8 @@ struct perfattr_release {
 
 /*
  * Something done to an open event: any mmap(), any ioctl() that failed, and the ioctls that change
- * what is measured (PERIOD, SET_FILTER, SET_OUTPUT, SET_BPF, MODIFY_ATTRIBUTES, and ENABLE or REFRESH
- * until the event has run). text_len bytes of a filter follow, padded like a call's parts.
+ * what is measured (PERIOD, SET_FILTER, SET_OUTPUT, SET_BPF, MODIFY_ATTRIBUTES, and ENABLE or
+ * REFRESH until the event has run). text_len bytes of a filter follow, padded like a call's.
  */
 struct perfattr_operation {
 	struct perfattr_header header;

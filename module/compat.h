@@ -40,7 +40,7 @@
 #endif
 
 /*
- * Until 6.2 all hardware PMUs share one context, and a second one, or a reloaded one, has to say so.
+ * Until 6.2 all hardware PMUs share one context, and a second or reloaded one has to say so.
  * The test for a CPU that a PMU does not cover had another name then, and the opposite sense.
  */
 #ifdef PERF_PMU_CAP_HETEROGENEOUS_CPUS

@@ -6,8 +6,8 @@
 static const int *paranoid, *max_sample_rate, *max_stack;
 
 /*
- * The kernel does not export these variables, and a handler may not read /proc/sys. So this asks for
- * a disabled kprobe on one: that resolves the name, and is then refused because it is not code.
+ * The kernel does not export these variables, and a handler may not read /proc/sys. So this asks
+ * for a disabled kprobe on one: that resolves the name, and is then refused because it is not code.
  */
 static const int *find_variable(const char *name)
 {

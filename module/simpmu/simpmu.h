@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A simulated PMU accepts, refuses and schedules events as a driver does. Its counts are made up. */
+/* A simulated PMU accepts, refuses and schedules events like a driver. Its counts are made up. */
 #ifndef PERFATTR_SIMPMU_H
 #define PERFATTR_SIMPMU_H
 

@@ -7,9 +7,8 @@ import re
 import sys
 
 from guest import WORK, record_program
-from harness import PERF_SPECS, PERF_TESTS, equal, main, perfattr, records, run, verdicts, write
+from harness import ATTR_PY, PERF_SPECS, equal, main, perfattr, records, run, verdicts, write
 
-RUNNER = next(iter(glob.glob(f'{PERF_TESTS}/**/attr.py', recursive=True)), None)
 CAPTURES = f'{WORK}/captures-perf'
 HOOKS = '/tmp/hooks'
 report = None
@@ -42,7 +41,7 @@ def test_verdicts_are_those_of_attr_py():
         'import runpy, sys\nfor name in sys.argv[1:]:\n'
         f'    sys.argv = ["attr.py", "-v", "-d", "{PERF_SPECS}", "-p", "/usr/bin/perf", "-t", name]\n'
         '    print("\\n@", name, flush=True)\n'
-        f'    try:\n        runpy.run_path("{RUNNER}", run_name="__main__")\n'
+        f'    try:\n        runpy.run_path("{ATTR_PY}", run_name="__main__")\n'
         '    except SystemExit as end:\n        print("FAILED" if end.code else "", flush=True)\n',
     )
     logs = dict(

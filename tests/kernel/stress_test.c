@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Under load and under faults, the calls received and those counted as dropped are the calls made. */
+/* Under load and faults, the calls received and those counted as dropped are the calls made. */
 #include <linux/userfaultfd.h>
 #include <poll.h>
 #include <pthread.h>

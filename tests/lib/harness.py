@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Runs a file's test_* functions, or those that the arguments name, and prints KTAP."""
+import glob
 import json
 import os
 import subprocess
@@ -9,20 +10,10 @@ import traceback
 
 TOP = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 SPECS = f'{TOP}/specs'
-PERF_TESTS = next(
-    (
-        folder
-        for folder in ('/usr/lib/perf-core/tests', '/usr/libexec/perf-core/tests')
-        if os.path.isdir(folder)
-    ),
-    '/usr/lib/perf-core/tests',
-)
+PERF_TESTS = next(iter(glob.glob('/usr/lib*/perf-core/tests')), '/usr/lib/perf-core/tests')
 PERF_SPECS = PERF_TESTS + ('/attr' if os.path.isdir(PERF_TESTS + '/attr') else '/shell/attr')
+ATTR_PY = next(iter(glob.glob(f'{PERF_TESTS}/**/attr.py', recursive=True)), None)
 THOROUGH = bool(os.environ.get('PERFATTR_TEST_ALL'))
-
-
-class Skip(Exception):
-    pass
 
 
 def run(*command, status=0, **options):
@@ -107,8 +98,6 @@ def main():
             try:
                 tests[name]()
                 print(f'ok {number} {name}', flush=True)
-            except Skip as reason:
-                print(f'ok {number} {name} # SKIP {reason}', flush=True)
             except Exception:
                 for line in traceback.format_exc().encode(errors='replace').decode().splitlines():
                     print('#', line)

@@ -24,7 +24,7 @@ static inline u64 random_below(u64 *state, u64 limit)
 	return next_random(state) % limit;
 }
 
-/* Records of a machine with @nr_cpus, these calls, and an end. Leaders come before their members. */
+/* Records of a machine with @nr_cpus, these calls, and an end. Leaders precede their members. */
 void make_records(record_buffer *records, const made_calls *calls, int nr_cpus);
 void make_capture(struct capture *capture, const made_calls *calls, int nr_cpus);
 

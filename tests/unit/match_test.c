@@ -47,7 +47,7 @@ static void make_puzzle(struct puzzle *puzzle, u64 *seed)
 					 MAX(puzzle->min[i], 1) + (int)random_below(seed, 2);
 		if (puzzle->group[i] < 0)
 			continue;
-		/* The rules of the language: a leader is in no group, and is required if a member is. */
+		/* By the rules, a leader is in no group, and is required if a member is. */
 		puzzle->group[group] = NOWHERE;
 		puzzle->min[group] = MAX(puzzle->min[group], !!puzzle->min[i]);
 	}

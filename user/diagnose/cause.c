@@ -46,7 +46,7 @@ bool because(const struct refusal *refusal, const char *format, ...)
 	return true;
 }
 
-/* The module says how the limits stood at the call; failing that, the snapshot says how they began. */
+/* The module says how the limits stood at the call; else the snapshot says how they began. */
 static void read_limits(struct refusal *refusal)
 {
 	const struct perfattr_call *raw = &refusal->call->raw;

@@ -39,7 +39,7 @@ static bool is_rewritten(const struct call *call, enum field_id id)
 {
 	const u64 sent = call_get(call, id), held = attr_get(call->kernel_attr, id);
 
-	/* The core itself routes by type, strips the PMU from config, and fills in the stack depth. */
+	/* The core routes by type, strips the PMU from config, and fills in the stack depth. */
 	if (id == FIELD_sample_max_stack || (id == FIELD_type && sent == PERF_TYPE_SOFTWARE))
 		return false;
 	if (id == FIELD_config && type_is_generic_hardware(call_get(call, FIELD_type)))

@@ -11,7 +11,7 @@
 /* One step away from the call. */
 struct move {
 	struct amendment amendment;
-	bool simplifies; /* it takes something away, so it can be combined with all others that do */
+	bool simplifies; /* it takes something away, so it combines with all others that do */
 };
 
 struct inquiry {

@@ -23,7 +23,7 @@ struct parser {
 	const char *end;
 	enum token token;
 	const struct formula_oracle *oracle;
-	/* Each subexpression's identifiers are a run at the end, so a dead one is easy to cut out. */
+	/* Each subexpression's identifiers are a run at the end, so a dead one can be cut out. */
 	strvec *identifiers;
 	unsigned int nesting;
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From an encoding back to its names. A PMU's events are all encoded when one is first asked for. */
+/* From an encoding back to its names. A PMU's events are all encoded when one is first wanted. */
 #include "events/catalog.h"
 #include "events/owner.h"
 

@@ -72,7 +72,7 @@ static bool is_unmet(const struct match *match, const struct section *section)
 	return match->load[section->number] < section->min_events;
 }
 
-/* How badly a group fits a leader section; UINT64_MAX if they have nothing to do with each other. */
+/* How badly a group fits a leader section; UINT64_MAX if they have nothing in common. */
 static u64 group_distance(struct match *match, const struct section *leader,
 			  const struct event *root)
 {

@@ -243,7 +243,7 @@ static bool try_decisions(struct search *search, enum outlook outlook)
 	return assignment_solve(&match->whole);
 }
 
-/* Decides for the entangled groups from @next on; for the first, among the options from @option on. */
+/* Decides the entangled groups from @next on; for the first, among the options from @option on. */
 static int search_on(struct search *search, size_t next, size_t option)
 {
 	const section_list *options;

@@ -91,7 +91,7 @@ static void put_field(json_object *object, enum field_id id, u64 value)
 		put_unsigned(object, fields[id].name, value);
 }
 
-/* Identifiers and numbers alone, and most of each line: json-c takes ten times as long over them. */
+/* Identifiers and numbers alone, and most of each line: json-c would take ten times as long. */
 static char *format_attr(const struct attr *attr)
 {
 	char *tail __free = attr->tail_len ? value_of_tail(attr) : NULL;

@@ -15,7 +15,7 @@ struct printer {
 	struct view *view;
 	const struct filter *filter;
 	struct story story;
-	/* By an event's number: the same call, refused on other CPUs; and whether it is such a one. */
+	/* By an event's number: the same call, refused on other CPUs; and whether it is one. */
 	const struct event **exceptions;
 	bool *is_exception;
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An index for the things that a capture has by the million, where uthash's chains cost too much. */
+/* An index for what a capture has by the million, where uthash's chains cost too much. */
 #ifndef UTIL_MAP_H
 #define UTIL_MAP_H
 
