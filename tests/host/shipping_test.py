@@ -11,7 +11,6 @@ GUEST = f'{TOP}/tests/vm/run'
 KERNEL = run(f'{TOP}/tests/vm/kernel', '6.12').stdout.strip()
 os.environ['PERFATTR_CACHE'] = os.path.dirname(KERNEL)
 os.environ.pop('MAKEFLAGS', None)
-os.environ.pop('PERFATTR_TEST_ALL', None)
 
 
 def top_level(output):

@@ -85,10 +85,12 @@ static inline int finish(pid_t pid)
 	return waitpid(pid, &status, 0) == pid && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
-/* For the long runs of "make test-all". */
-static inline bool is_thorough(void)
+/* "make test-all" asks for longer runs, as long as each kernel can make in good time. */
+static inline u64 run_length(const char *variable, u64 usual)
 {
-	return getenv("PERFATTR_TEST_ALL");
+	u64 length;
+
+	return text_to_u64(getenv(variable) ?: "", &length) ? length : usual;
 }
 
 /* Without root or the module there is nothing to test, and kselftest wants that said as a skip. */

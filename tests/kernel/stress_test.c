@@ -105,8 +105,8 @@ FIXTURE_TEARDOWN(stress)
 
 TEST_F_TIMEOUT(stress, live_reader_loses_nothing, TIMEOUT)
 {
-	/* Even the smaller number overfills the ring. */
-	const u64 nr_calls = is_thorough() ? 1000000 : 40000;
+	/* Even the usual number overfills the ring. */
+	const u64 nr_calls = run_length("PERFATTR_TEST_CALLS", 40000);
 
 	follow(&self->tally, start_caller(nr_calls));
 	EXPECT_EQ(nr_calls, self->tally.nr_calls);
@@ -252,7 +252,7 @@ static void *disturb(void *context)
 
 TEST_F_TIMEOUT(stress, close_dup2_and_munmap_race_the_call, TIMEOUT)
 {
-	const size_t nr_calls = is_thorough() ? 20000 : 4000;
+	const size_t nr_calls = run_length("PERFATTR_TEST_RACES", 4000);
 	const struct perf_event_attr attr = dummy_attr();
 	struct race race = { .decoy = open_dummy(-1) };
 	struct reader reader;
@@ -282,7 +282,7 @@ TEST_F_TIMEOUT(stress, readers_killed_at_any_moment, TIMEOUT)
 	const pid_t caller = start_caller(UINT64_MAX);
 
 	stream_close(&self->tally.stream);
-	for (int i = 0; i < (is_thorough() ? 100 : 8); i++) {
+	for (u64 i = 0; i < run_length("PERFATTR_TEST_KILLS", 8); i++) {
 		const pid_t reader = fork();
 		char bytes[4096];
 
@@ -324,7 +324,7 @@ TEST_F_TIMEOUT(stress, cpu_goes_offline, TIMEOUT)
 /* Each cycle loads the module if it is ours to unload, arms it, sees a call, and undoes it all. */
 TEST_F_TIMEOUT(stress, cycles_of_loading_and_arming, TIMEOUT)
 {
-	for (int i = 0; i < (is_thorough() ? 1000 : 10); i++) {
+	for (u64 i = 0; i < run_length("PERFATTR_TEST_CYCLES", 10); i++) {
 		stream_close(&self->tally.stream);
 		module_release();
 		tally_open(&self->tally);
