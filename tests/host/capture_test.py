@@ -77,6 +77,14 @@ def test_json_of_a_call():
     assert 'sample_period' not in leader['attr'] and 'config1' not in member['attr']
 
 
+def test_json_texts_may_grow_and_vanish():
+    names = ['a', 'a-longer-name', '', 'b']
+    capture = Capture()
+    for name in names:
+        capture.call(caller_name=name.encode())
+    equal([call['caller']['comm'] for call in records(capture.save())], names)
+
+
 def test_case_18_a_burst_is_six_lines():
     capture = Capture({'cpu/online': '0-223'})
     for config in range(6):

@@ -45,10 +45,10 @@ static void put_bool(json_object *object, const char *key, bool value)
 		put(object, key, json_object_new_boolean(value));
 }
 
-/* @text is valid UTF-8, or NULL. */
+/* @text is valid UTF-8, or NULL. json-c 0.16 leaks a string that is set to "". */
 static void put_text(json_object *object, const char *key, const char *text)
 {
-	if (!text || !json_object_set_string(json_object_object_get(object, key), text))
+	if (!text || !*text || !json_object_set_string(json_object_object_get(object, key), text))
 		put(object, key, text ? json_object_new_string(text) : NULL);
 }
 
