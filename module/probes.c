@@ -58,6 +58,12 @@ static int __maybe_unused ftrace_switch_enter(struct kprobe *probe, struct pt_re
 	return 0;
 }
 
+/* With this, a probe is not optimised, which would hold up all others for an RCU tasks period. */
+static void __maybe_unused stay_unoptimised(struct kprobe *probe, struct pt_regs *regs,
+					    unsigned long flags)
+{
+}
+
 #define RETURN_PROBE(symbol, enter, leave, entry_type)                              \
 	{                                                                           \
 		.kp.symbol_name = symbol, .entry_handler = enter, .handler = leave, \
@@ -81,7 +87,9 @@ static const struct kprobe fresh_entry_probes[] = {
 	{ .symbol_name = KPROBES_SWITCH_SYMBOL, .pre_handler = kprobes_switch_enter },
 	{ .symbol_name = KPROBES_SETTER_SYMBOL, .pre_handler = kprobes_setter_enter },
 #ifdef FTRACE_SWITCH_SYMBOL
-	{ .symbol_name = FTRACE_SWITCH_SYMBOL, .pre_handler = ftrace_switch_enter },
+	{ .symbol_name = FTRACE_SWITCH_SYMBOL,
+	  .pre_handler = ftrace_switch_enter,
+	  .post_handler = stay_unoptimised },
 #endif
 };
 

@@ -2,6 +2,7 @@
 """In a guest that counts instructions: what each tool adds to an open and a close. Prints JSON."""
 import json
 import os
+import pathlib
 import shutil
 import subprocess
 import time
@@ -68,6 +69,8 @@ def memory_of_record():
     """In KiB, with the ring and the probes, after some calls and after ten times as many."""
     before, sizes = kernel_memory(), []
     recorder = subprocess.Popen(['perfattr', 'record', '-a', '-o', '/dev/null'])
+    while 'perf_event_open' not in pathlib.Path('/sys/kernel/debug/kprobes/list').read_text():
+        time.sleep(0.1)
     time.sleep(3)
     kernel = kernel_memory() - before
     for calls in 10000, 100000:
@@ -96,9 +99,11 @@ results = dict(
     words=measure(bpftrace(WORDS), PAIRS),
     memory=memory_of_record(),
 )
-# The best of several, because the guest's clock jumps ahead whenever it waits for the host's files.
-for tool, command in [('record', ours('record'))] * 4 + [('light', bpftrace(LIGHT))] * 2:
-    results[tool]['start'] = min(results[tool]['start'], measure(command)['start'])
+# An idle guest's clock jumps to its next timer, even if it only waits for one of the host's files.
+spinner = subprocess.Popen(['chrt', '--idle', '0', 'sh', '-c', 'while :; do :; done'])
+for tool, command in ('record', ours('record')), ('light', bpftrace(LIGHT)):
+    results[tool]['start'] = min(measure(command)['start'] for _ in range(2))
+spinner.kill()
 subprocess.run(['insmod', f'build/modules/{os.uname().release}/perfattr.ko'], check=True)
 results['unread'] = measure(STOPWATCH.split())
 print(json.dumps(results))
