@@ -121,16 +121,19 @@ def scale():
 def guest():
     # attr.py stops at the first failure, so both get the specs that pass.
     script = f'''cp -r {PERF_SPECS} /tmp/specs; rm /tmp/specs/test-record-C0; TIMEFORMAT=%R
-        perf record -o /dev/null true 2>/dev/null; perfattr trace true 2>/dev/null; python3 -c ''
-        time perfattr run /tmp/specs >/dev/null
-        time perfattr run -j2 /tmp/specs >/dev/null
-        time python3 {ATTR_PY} -d /tmp/specs -p /usr/bin/perf &>/dev/null
+        for round in 1 2; do
+            time perfattr run /tmp/specs >/dev/null
+            time perfattr run -j2 /tmp/specs >/dev/null
+            time python3 {ATTR_PY} -d /tmp/specs -p /usr/bin/perf &>/dev/null
+        done
         for calls in {" ".join(map(str, SIZES))}; do
             time perfattr record -o /tmp/capture -- caller "loop $calls"
             time perfattr replay /tmp/capture >/dev/null
         done'''
     done = run(GUEST, '--timeout', 3600, 'bash', '-ec', script)
-    one, two, theirs, *pace = map(float, done.stderr.split())
+    times = list(map(float, done.stderr.split()))
+    # The first round also fetches each program's files from the host.
+    one, two, theirs, *pace = times[3:]
     heading("Seconds for perf's suite, in a guest", 'attr.py')
     row('run', one, theirs, 1)
     row('run -j2', two, theirs, 1)
