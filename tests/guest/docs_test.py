@@ -31,17 +31,13 @@ def test_readme():
 
 
 def test_specs():
-    run_page('docs/specs.md')
-    perfattr(
-        'run',
-        write(
-            'test-example', re.search(r'```ini\n(.*?)```', read(f'{TOP}/docs/specs.md'), re.S)[1]
-        ),
-    )
+    has(run_page('docs/specs.md'), 'sections matched', 'fail:0')
+    example = re.search(r'```ini\n(.*?)```', read(f'{TOP}/docs/specs.md'), re.S)[1]
+    has(perfattr('run', write('test-example', example)), 'pass:1')
 
 
 def test_tracing():
-    run_page('docs/tracing.md')
+    has(run_page('docs/tracing.md'), 'needs slots as its leader', 'open for', 'Not seen:')
 
 
 def test_drivers():

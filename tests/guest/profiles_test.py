@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """The project's own specs on each simulated PMU. Each guest is given the names of its tests."""
+import glob
 import os
 import struct
 
@@ -168,9 +169,9 @@ def test_case_13_bound_to_one_core_pmu():
 
 
 def test_notes_are_quiet_on_ordinary_runs():
-    for name in os.listdir(CAPTURES):
-        if name.endswith('.data'):
-            lacks(perfattr('show', f'{CAPTURES}/{name}'), 'note:')
+    shown = ''.join(perfattr('show', path) for path in glob.glob(f'{CAPTURES}/*.data'))
+    has(shown, 'cycles', 'open for')
+    lacks(shown, 'note:')
 
 
 def test_precision_beyond_the_pmus():

@@ -188,7 +188,7 @@ def test_reading_runs_nothing():
         ['gen', capture],
         ['diff', capture, capture],
     ):
-        perfattr(*arguments)
+        assert perfattr(*arguments)
     assert not os.path.exists('ran')
 
 

@@ -205,6 +205,7 @@ def compare_metric(cpuid, sysfs, name):
     theirs = (
         perfattr('event', '--cpuid', cpuid, '--sysfs', sysfs, *found).splitlines() if found else []
     )
+    equal(len(theirs), len(found))
     equal(
         (
             name,
@@ -290,7 +291,7 @@ def test_every_json_file_loads():
                 for path in glob.glob(f'{arch}/*.json'):
                     os.symlink(path, f'{data}/x86/{os.path.basename(path)}')
                 os.symlink(folder, f'{data}/x86/model')
-                perfattr('event', '--pmu-events', data, '--cpuid', 'A-1-1', 'cycles')
+                has(perfattr('event', '--pmu-events', data, '--cpuid', 'A-1-1', 'cycles'), 'type=0')
                 total += len(glob.glob(f'{folder}/*.json'))
     assert total > 1200, total
 
