@@ -117,6 +117,18 @@ def test_member_of_a_repeated_group_stands_for_every_repeat():
     perfattr('check', 'capture', write('spec', spec.replace('cpu = 1', 'cpu = 0')), status=1)
 
 
+def test_order_holds_on_a_coarse_clock():
+    def outputs(tick):
+        capture = Capture(tick=tick)
+        capture.release(capture.call(config=1), 0).also(config=2).save()
+        return perfattr('gen', '--probes', 'drop', 'capture'), perfattr('replay', '--c', 'capture')
+
+    spec, program = outputs(0)
+    lacks(spec, 'instructions')
+    assert program.index('close(fd_0)') < program.index('int fd_1'), program
+    equal((spec, program), outputs(1000))
+
+
 def test_show_names_what_numbers_hide():
     capture = Capture(
         {

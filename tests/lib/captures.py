@@ -46,9 +46,9 @@ CPU_OFFLINE = 1 << 8
 
 
 class Capture:
-    def __init__(self, facts={}, command=()):
+    def __init__(self, facts={}, command=(), tick=1000):
         self.bytes = bytearray(b'PERFATTR' + struct.pack('<II', 1, 0))
-        self.time = self.ids = 0
+        self.time, self.tick, self.ids = 1, tick, 0
         for name, value in {**MACHINE, **facts}.items():
             if value is not None:
                 self.add(FACT, f'{name}\0{value}\0'.encode())
@@ -57,7 +57,7 @@ class Capture:
 
     def add(self, kind, body, flags=0):
         body += bytes(-len(body) % 8)
-        self.time += 1000
+        self.time += self.tick
         self.bytes += struct.pack('<IHHQ', 16 + len(body), kind, flags, self.time) + body
         return self
 

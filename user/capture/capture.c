@@ -81,6 +81,19 @@ static void add_attrs(struct capture *capture, struct call *call, const struct p
 	call->kernel_attr = raw->nr_rewrites ? intern_attr(capture, &attr) : call->attr;
 }
 
+/*
+ * Times say what came first, but a coarse clock gives many records the same, so those are moved a
+ * nanosecond apart. A record that a filter has held back keeps its earlier time.
+ */
+static void untie(struct capture *capture, struct perfattr_header *header)
+{
+	if (header->time < capture->last_stamp)
+		return;
+	capture->last_stamp = header->time;
+	capture->last_time = MAX(header->time, capture->last_time + 1);
+	header->time = capture->last_time;
+}
+
 static void join_group(struct call *call, struct call *leader)
 {
 	call->leader = leader;
@@ -110,6 +123,7 @@ static struct call *add_call(struct capture *capture, const struct perfattr_call
 {
 	struct call *call = add_bare_call(capture, raw);
 
+	untie(capture, &call->raw.header);
 	if (!call_has_flag(call, PERFATTR_CALL_ATTR_UNREADABLE))
 		add_attrs(capture, call, raw);
 	return call;
@@ -118,10 +132,13 @@ static struct call *add_call(struct capture *capture, const struct perfattr_call
 static struct call *add_release(struct capture *capture, const struct perfattr_release *raw)
 {
 	struct call *call = capture_call_by_id(capture, raw->id);
+	struct perfattr_release *release;
 
-	if (call)
-		call->release =
-			memcpy(arena_alloc(&capture->arena, sizeof(*raw)), raw, sizeof(*raw));
+	if (!call)
+		return NULL;
+	release = memcpy(arena_alloc(&capture->arena, sizeof(*raw)), raw, sizeof(*raw));
+	untie(capture, &release->header);
+	call->release = release;
 	return call;
 }
 
@@ -134,6 +151,7 @@ static struct call *add_operation(struct capture *capture, const struct perfattr
 		return NULL;
 	operation = arena_alloc(&capture->arena, sizeof(*operation));
 	operation->raw = *raw;
+	untie(capture, &operation->raw.header);
 	if (raw->text_len)
 		operation->text = arena_copy(&capture->arena, raw + 1, raw->text_len);
 	operation->next = call->operations;

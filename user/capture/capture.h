@@ -26,6 +26,8 @@ struct capture {
 	u32 known_size; /* of the kernel's attr; 0 if the capture does not say */
 	call_vec calls; /* in the order that they returned */
 
+	u64 last_stamp; /* the latest time in a record, and what it became: see untie() */
+	u64 last_time;
 	struct arena arena;
 	struct map attrs;
 	struct map calls_by_id;
