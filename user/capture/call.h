@@ -55,6 +55,12 @@ static inline bool call_has_flag(const struct call *call, enum perfattr_call_fla
 	return call->raw.header.flags & flag;
 }
 
+/* The same for all calls of one process. Use this, and not the pid, to tell processes apart. */
+static inline u64 call_process(const struct call *call)
+{
+	return call->raw.caller.pid;
+}
+
 /* Any row of the field table, as attr_get() gives it. Fields of an unreadable attr are 0. */
 static inline u64 call_get(const struct call *call, enum field_id id)
 {

@@ -92,7 +92,7 @@ size_t mark_probes(struct capture *capture)
 
 	vec_for_each(call, &capture->calls) {
 		struct process *process =
-			map_get(&by_pid, (*call)->raw.caller.pid, &arena, sizeof(*process));
+			map_get(&by_pid, call_process(*call), &arena, sizeof(*process));
 
 		if (!process->last_call)
 			vec_push(&processes, process);
@@ -106,7 +106,7 @@ size_t mark_probes(struct capture *capture)
 
 	vec_for_each(call, &capture->calls)
 		if ((*call)->is_probe &&
-		    spans_landmark(map_find(&by_pid, (*call)->raw.caller.pid, NULL, NULL), *call))
+		    spans_landmark(map_find(&by_pid, call_process(*call), NULL, NULL), *call))
 			(*call)->is_probe = false;
 	spread_through_groups(capture);
 
