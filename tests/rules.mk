@@ -11,9 +11,10 @@ JOBS := -j$(shell nproc)
 KERNEL_TESTS := $(patsubst tests/kernel/%.c,$(O)/%,$(wildcard tests/kernel/*.c))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(O)/%,$(wildcard tests/unit/*.c))
 C_FILES := $(wildcard user/*.c user/*/*.[ch] tests/*/*.[ch])
+PLUGIN_FILES := $(wildcard tests/vm/pmu/*.[ch])
 MODULE_FILES := $(wildcard module/*.[ch] module/*/*.[ch])
 SCRIPTS := .ci/run tests/run user/completion.bash $(wildcard tests/*.sh) \
-	$(filter-out %.config,$(wildcard tests/vm/*))
+	$(filter-out %.config %.dts tests/vm/pmu,$(wildcard tests/vm/*))
 
 .PHONY: guest-programs host-programs test-programs run test test-all bench lint format kselftest export
 
@@ -36,6 +37,13 @@ $(O)/synthesise: $(O)/tests/bench/synthesise.o $(O)/tests/lib/synthetic.o $(O)/l
 $(O)/caller $(O)/stopwatch: $(O)/%: tests/progs/%.c
 	@mkdir -p $(@D)
 	$(CC) -D_GNU_SOURCE $(WARNINGS) $(TARGET_FLAGS) $(CFLAGS) -static -o $@ $<
+
+# tests/vm/qemu puts the header there, and then asks for this. QEMU itself provides glib.
+PLUGIN_CFLAGS = -std=gnu11 $(WARNINGS) -isystem build/qemu \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
+$(O)/qemu/pmu.so: $(PLUGIN_FILES)
+	@mkdir -p $(@D)
+	$(CC) $(PLUGIN_CFLAGS) $(CFLAGS) -shared -fPIC -fvisibility=hidden -o $@ $(filter %.c,$^)
 
 guest-programs: $(O)/perfattr $(O)/pmu-events $(O)/caller $(KERNEL_TESTS)
 host-programs: $(O)/perfattr $(O)/pmu-events $(UNIT_TESTS)
