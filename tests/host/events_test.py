@@ -9,6 +9,7 @@ import re
 from attrs import RAW
 from captures import AMD_FORMATS, INTEL_FORMATS, Capture
 from harness import THOROUGH, TOP, equal, has, lacks, main, perfattr, read, run, write
+from sysfs import pmu_files, write_sysfs
 
 DATA = os.path.realpath(f'{TOP}/build/pmu-events')
 TOPDOWN = {
@@ -24,41 +25,8 @@ BONNELL, SKYLAKE, ICELAKE = 'GenuineIntel-6-1C-A', 'GenuineIntel-6-5E-3', 'Genui
 
 
 def make_sysfs(root, formats=INTEL_FORMATS, topdown=False, smt=False, pmu_type=4):
-    pmu, cpus = f'{root}/bus/event_source/devices/cpu', f'{root}/devices/system/cpu'
-    files = {
-        f'{pmu}/type': pmu_type,
-        f'{cpus}/smt/active': int(smt),
-        **{f'{pmu}/format/{name}': text for name, text in formats.items()},
-        **{f'{cpus}/{name}': '0-1' for name in ('online', 'possible', 'present')},
-    }
-    for cpu in 0, 1:
-        files.update(
-            {
-                f'{cpus}/cpu{cpu}/topology/{name}': text
-                for name, text in dict(
-                    core_id=0 if smt else cpu,
-                    physical_package_id=0,
-                    die_id=0,
-                    core_siblings_list='0-1',
-                    package_cpus_list='0-1',
-                    die_cpus_list='0-1',
-                    thread_siblings_list='0-1' if smt else cpu,
-                    core_cpus_list='0-1' if smt else cpu,
-                ).items()
-            }
-        )
-    files.update(
-        {
-            f'{pmu}/events/{name}': f'event=0x00,umask={umask:#x}'
-            for name, umask in TOPDOWN.items()
-            if topdown
-        }
-    )
-    for path, text in files.items():
-        write(path, f'{text}\n')
-    os.makedirs(f'{root}/devices', exist_ok=True)
-    os.symlink(os.path.abspath(pmu), f'{root}/devices/cpu')
-    return os.path.abspath(root)
+    events = {name: f'event=0x00,umask={umask:#x}' for name, umask in TOPDOWN.items() if topdown}
+    return write_sysfs(root, {'cpu': pmu_files(pmu_type, formats, events)}, smt=smt)
 
 
 def entries(model):
@@ -339,6 +307,37 @@ def test_formulas_need_only_their_live_arms():
         lines = perfattr('metric', *data, 'm').splitlines()[1:]
         equal(''.join(sorted(line.split(':')[0].strip() for line in lines)), needed + 't')
         has(lines[-1], 'for a threshold')
+
+
+def test_period_and_freq_terms_are_compared():
+    period, freq = dict(sample_period=7), dict(sample_period=7, freq=1)
+    for name, call in (
+        ('cpu/event=0xc0,{}/', dict(type=RAW, config=0xC0)),
+        ('cpu/{},inst_retired.any/', dict(type=RAW, config=0xC0)),
+        ('inst_retired.any/{}/', dict(type=RAW, config=0xC0)),
+        ('cycles/{}/', dict(config=0)),
+        ('cycles/{}/', dict(type=RAW, config=0x3C)),
+        ('cpu/branches,{}/', dict(config=4)),
+        ('task-clock/{}/', dict(type=1, config=1)),
+    ):
+        for term, sent, status in (
+            ('period=7', period, 0),
+            ('freq=7', freq, 0),
+            ('period=8', period, 1),
+            ('freq=8', freq, 1),
+            ('period=7', freq, 1),
+            ('freq=7', period, 1),
+        ):
+            spec = write('spec', f'[event]\nevent = {name.format(term)}\nothers = 0')
+            perfattr('check', Capture().also(**call, **sent).save(), spec, status=status)
+
+    capture = Capture().also(type=RAW, config=0xC0, **period).save()
+    spec = write('spec', '[event]\nevent = inst_retired.any/period=8/')
+    has(perfattr('check', capture, spec, status=1), 'sample_period is 7, not 8')
+    # The period in the event data is only a default.
+    perfattr('check', capture, write('spec', '[event]\nevent = inst_retired.any'))
+    spec = write('spec', '[event]\nevent = cpu/inst_retired.any,cpu=1/')
+    has(perfattr('check', capture, spec, status=2), "the key 'cpu'")
 
 
 def test_spec_without_data_is_skipped_and_the_rest_works():

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+
 #include "cmd/resolving.h"
 #include "events/metric.h"
 
@@ -9,6 +11,32 @@ static const struct cmd_option options[] = {
 	{},
 };
 
+static void print_need(const struct catalog *catalog, const struct need *need)
+{
+	encoding_vec forms = {};
+	struct encoding slots;
+
+	vec_push(&forms, need->encoding);
+	catalog_add_raw_forms(catalog, &forms);
+	/* perf stat counts, so the period is of no use here. */
+	forms.at[0].period = 0;
+	/* One line stands for the event on every set of CPUs that the formulas name. */
+	forms.at[0].cpus = NULL;
+
+	fputs("  ", stdout);
+	print_encoding(need->name, &forms.at[0]);
+	if (forms.nr > 1)
+		printf(" (or raw %#" PRIx64 ")", forms.at[1].configs[0]);
+	if (encoding_is_topdown(catalog->machine, &need->encoding, &slots))
+		fputs(" (led by slots)", stdout);
+	if (need->kind == NEED_OTHER_CORE)
+		fputs(" (opened, but not used)", stdout);
+	if (need->kind == NEED_THRESHOLD)
+		fputs(" (for a threshold)", stdout);
+	putchar('\n');
+	vec_free(&forms);
+}
+
 static int print_metric(struct catalog *catalog, const char *name)
 {
 	struct metric_query query __cleanup(metric_query_free) = { .catalog = catalog,
@@ -18,21 +46,9 @@ static int print_metric(struct catalog *catalog, const char *name)
 		return -1;
 	put_foreign(stdout, name);
 	putchar('\n');
-	vec_for_each(need, &query.needs) {
-		struct encoding slots;
-
-		if (need->kind == NEED_TOOL)
-			continue;
-		/* perf stat counts, so the period is of no use here. */
-		need->encoding.period = 0;
-		fputs("  ", stdout);
-		print_encoding(need->name, &need->encoding);
-		printf("%s%s\n",
-		       encoding_is_topdown(catalog->machine, &need->encoding, &slots) ?
-			       " (led by slots)" :
-			       "",
-		       need->kind == NEED_THRESHOLD ? " (for a threshold)" : "");
-	}
+	vec_for_each(need, &query.needs)
+		if (need->kind != NEED_TOOL)
+			print_need(catalog, need);
 	return 0;
 }
 

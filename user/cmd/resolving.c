@@ -12,6 +12,17 @@ const struct cmd_option machine_options[] = {
 	{},
 };
 
+/* For every kind of core, as PERF_CPUID is for perf. */
+static void set_cpuid(struct machine *machine)
+{
+	machine_set(machine, "cpuid", cpuid);
+	vec_for_each(pmu, &machine->pmus) {
+		char *fact __free = xasprintf("pmu/%s/cpuid", pmu->name);
+
+		machine_set(machine, fact, cpuid);
+	}
+}
+
 static int choose_machine(struct machine *machine, struct catalog *catalog)
 {
 	static const char *const one_plain_cpu[][2] = {
@@ -25,7 +36,7 @@ static int choose_machine(struct machine *machine, struct catalog *catalog)
 	if ((!cpuid || sysfs) && machine_snapshot(machine, sysfs))
 		return -1;
 	if (cpuid)
-		machine_set(machine, "cpuid", cpuid);
+		set_cpuid(machine);
 	if (sysfs || machine_main_pmu(machine))
 		return 0;
 	/* In a virtual machine without a PMU, the generic names work even with no data. */
@@ -54,14 +65,18 @@ void print_encoding(const char *name, const struct encoding *encoding)
 		fputs(" pmu=", stdout);
 		put_foreign(stdout, encoding->pmu->name);
 	}
-	if (encoding->type != ASSUMED_DYNAMIC_TYPE)
+	if (encoding->type < ASSUMED_DYNAMIC_TYPE)
 		printf(" type=%u", encoding->type);
 	for (size_t i = 0; i < NR_CONFIGS; i++)
 		if (!i || encoding->configs[i])
 			printf(" %s=0x%" PRIx64, fields[config_fields[i]].name,
 			       encoding->configs[i]);
-	if (encoding->period)
+	if (encoding->period || encoding->rate_kind == RATE_PERIOD)
 		printf(" period=%" PRIu64, encoding->period);
+	if (encoding->rate_kind == RATE_FREQ)
+		printf(" freq=%" PRIu64, encoding->rate);
+	if (encoding->cpus)
+		printf(" cpu=%s", encoding->cpus);
 	if (encoding->privileges)
 		printf(" only=%s%s%s", encoding->privileges & PRIVILEGE_USER ? "u" : "",
 		       encoding->privileges & PRIVILEGE_KERNEL ? "k" : "",

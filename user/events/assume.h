@@ -5,7 +5,7 @@
 
 #include "events/catalog.h"
 
-/* Stands in for a type that the kernel chooses at boot. */
+/* Types from this one up stand for those that the kernel chooses at boot. */
 #define ASSUMED_DYNAMIC_TYPE 0xffff
 
 /* Adds them to @machine, which is that of @catalog, and has the CPU's id. */

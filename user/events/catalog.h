@@ -12,7 +12,7 @@ enum lookup {
 	LOOKUP_FOUND = 0,
 	LOOKUP_BROKEN = -1, /* bad syntax, or bad data */
 	LOOKUP_UNKNOWN = -2, /* this CPU has no such name */
-	LOOKUP_NO_PMU = -3, /* the PMU that would have it is not there */
+	LOOKUP_NO_PMU = -3, /* the PMU that would have it is not there, or not in the data */
 	LOOKUP_NO_DATA = -4, /* there is no JSON for this CPU, so nobody can tell */
 };
 
@@ -23,6 +23,7 @@ struct catalog {
 	bool tried_loading;
 	enum lookup load_result;
 	char *load_error;
+	bool is_unknown_cpu; /* the data are there, but have no model for CPU 0 */
 	char *model_name;
 	struct model model;
 

@@ -45,7 +45,7 @@ int encoding_add_term(struct encoding *encoding, const struct machine *machine, 
 {
 	const int len = (int)strcspn(term, "=");
 	const u8 config = config_by_name(term, len);
-	const char *pmu = encoding->pmu->name, *text;
+	const char *pmu, *text;
 	struct format format;
 	u64 value = 1;
 
@@ -54,7 +54,8 @@ int encoding_add_term(struct encoding *encoding, const struct machine *machine, 
 	if (term[len] && !text_to_u64(term + len + 1, &value))
 		return fail("the term '%s' needs a decimal or 0x number", term);
 	if (skip_prefix(term, "period=") || skip_prefix(term, "freq=")) {
-		encoding->period = *term == 'p' ? value : 0;
+		if (encoding->rate_kind == RATE_UNSTATED)
+			encoding->period = skip_prefix(term, "period=") ? value : 0;
 		return 0;
 	}
 	if (config < NR_CONFIGS) {
@@ -62,6 +63,9 @@ int encoding_add_term(struct encoding *encoding, const struct machine *machine, 
 		return 0;
 	}
 
+	if (!encoding->pmu)
+		return fail("this event has no term '%.*s'", len, term);
+	pmu = encoding->pmu->name;
 	text = machine_fact(machine, "pmu/%s/format/%.*s", pmu, len, term);
 	if (!text)
 		return fail("the PMU %s has no term '%.*s'", pmu, len, term);
@@ -72,6 +76,25 @@ int encoding_add_term(struct encoding *encoding, const struct machine *machine, 
 		return fail("the term '%s' needs a value", term);
 	if (!deposit(&encoding->configs[format.config], format.mask, value))
 		return fail("'%s' does not fit in %s of the PMU %s", term, text, pmu);
+	return 0;
+}
+
+int encoding_add_user_term(struct encoding *encoding, const struct machine *machine,
+			   const char *term)
+{
+	const char *period = skip_prefix(term, "period="), *freq = skip_prefix(term, "freq=");
+
+	if (encoding_add_term(encoding, machine, term))
+		return -1;
+	if (period) {
+		encoding->rate_kind = RATE_PERIOD;
+		text_to_u64(period, &encoding->rate);
+		encoding->period = encoding->rate;
+	} else if (freq) {
+		encoding->rate_kind = RATE_FREQ;
+		text_to_u64(freq, &encoding->rate);
+		encoding->period = 0;
+	}
 	return 0;
 }
 
@@ -108,34 +131,75 @@ bool encoding_add_modifiers(struct encoding *encoding, const char *text)
 bool encoding_equal(const struct encoding *a, const struct encoding *b)
 {
 	return a->pmu == b->pmu && a->type == b->type && a->privileges == b->privileges &&
-	       a->precise == b->precise && !memcmp(a->configs, b->configs, sizeof(a->configs));
+	       a->precise == b->precise && a->rate_kind == b->rate_kind && a->rate == b->rate &&
+	       !memcmp(a->configs, b->configs, sizeof(a->configs));
 }
 
-static bool config_differs(const struct encoding *encoding, const struct attr *attr, size_t i)
+bool encoding_field(const struct encoding *encoding, enum field_id id, u64 *value)
 {
-	const u64 config = attr_get(attr, config_fields[i]),
-		  named_pmu = config >> GENERIC_CONFIG_BITS;
+	for (size_t i = 0; i < NR_CONFIGS; i++) {
+		if (id == config_fields[i]) {
+			*value = encoding->configs[i];
+			return true;
+		}
+	}
+	switch (id) {
+	case FIELD_type:
+		*value = encoding->type;
+		return true;
+	case FIELD_exclude_user:
+		*value = !(encoding->privileges & PRIVILEGE_USER);
+		return encoding->privileges;
+	case FIELD_exclude_kernel:
+		*value = !(encoding->privileges & PRIVILEGE_KERNEL);
+		return encoding->privileges;
+	case FIELD_exclude_hv:
+		*value = !(encoding->privileges & PRIVILEGE_HYPERVISOR);
+		return encoding->privileges;
+	case FIELD_precise_ip:
+		*value = encoding->precise;
+		return encoding->precise;
+	case FIELD_freq:
+		*value = encoding->rate_kind == RATE_FREQ;
+		return encoding->rate_kind != RATE_UNSTATED;
+	case FIELD_sample_period:
+		*value = encoding->rate;
+		return encoding->rate_kind != RATE_UNSTATED;
+	default:
+		return false;
+	}
+}
 
-	if (i || !type_is_generic_hardware(encoding->type))
-		return config != encoding->configs[i];
-	return (u32)config != encoding->configs[0] ||
-	       (encoding->pmu && named_pmu && named_pmu != encoding->pmu->type);
+/* A generic event's config may name a PMU in its upper half, which must then be the right one. */
+static bool generic_config_matches(const struct encoding *encoding, u64 config)
+{
+	const u64 named_pmu = config >> GENERIC_CONFIG_BITS;
+
+	if ((u32)config != encoding->configs[0])
+		return false;
+	return !encoding->pmu || !named_pmu || named_pmu == encoding->pmu->type;
 }
 
 enum field_id encoding_mismatch(const struct encoding *encoding, const struct attr *attr)
 {
-	static const enum field_id exclusions[] = { FIELD_exclude_user, FIELD_exclude_kernel,
-						    FIELD_exclude_hv };
+	/* All that encoding_field() knows, with those that say most about an event first. */
+	static const enum field_id compared[] = {
+		FIELD_type,	  FIELD_config,	    FIELD_config1,	FIELD_config2,
+		FIELD_config3,	  FIELD_config4,    FIELD_exclude_user, FIELD_exclude_kernel,
+		FIELD_exclude_hv, FIELD_precise_ip, FIELD_freq,		FIELD_sample_period,
+	};
 
-	if (attr_get(attr, FIELD_type) != encoding->type)
-		return FIELD_type;
-	for (size_t i = 0; i < NR_CONFIGS; i++)
-		if (config_differs(encoding, attr, i))
-			return config_fields[i];
-	for (size_t i = 0; i < ARRAY_SIZE(exclusions) && encoding->privileges; i++)
-		if (attr_get(attr, exclusions[i]) == (encoding->privileges >> i & 1U))
-			return exclusions[i];
-	if (encoding->precise && attr_get(attr, FIELD_precise_ip) != encoding->precise)
-		return FIELD_precise_ip;
+	for (size_t i = 0; i < ARRAY_SIZE(compared); i++) {
+		const enum field_id id = compared[i];
+		u64 expected;
+
+		if (id == FIELD_config && type_is_generic_hardware(encoding->type)) {
+			if (!generic_config_matches(encoding, attr_get(attr, id)))
+				return id;
+		} else if (encoding_field(encoding, id, &expected) &&
+			   attr_get(attr, id) != expected) {
+			return id;
+		}
+	}
 	return NR_FIELDS;
 }

@@ -15,14 +15,24 @@ enum privilege {
 	PRIVILEGE_HYPERVISOR = 1 << 2,
 };
 
+/* What a period= or freq= term that the user wrote asks for. */
+enum rate_kind {
+	RATE_UNSTATED,
+	RATE_PERIOD,
+	RATE_FREQ,
+};
+
 struct encoding {
 	const struct pmu *pmu; /* NULL for a generic event that any PMU may take */
 	u32 type;
 	u64 configs[NR_CONFIGS];
-	u64 period; /* the event's own default; 0 if it has none */
+	u64 period; /* that of a period= term, or the event's own default; else 0 */
 	u8 privileges; /* enum privilege; 0 if not stated */
 	u8 precise; /* 0 if not stated */
 	bool is_listed; /* the machine says that it has the event */
+	enum rate_kind rate_kind;
+	u64 rate;
+	const char *cpus; /* the list that a cpu= term stands for, or NULL */
 };
 
 typedef VEC(struct encoding) encoding_vec;
@@ -39,13 +49,18 @@ struct format {
 bool format_parse(struct format *format, const char *text);
 /* One term, such as "umask=0x41" or "inv", of the encoding's PMU. */
 int encoding_add_term(struct encoding *encoding, const struct machine *machine, const char *term);
-/* A list of them, with commas between. */
+/* The same for a term that the user wrote, whose period or frequency is more than a default. */
+int encoding_add_user_term(struct encoding *encoding, const struct machine *machine,
+			   const char *term);
+/* A list of an event's own terms, with commas between. */
 int encoding_add_terms(struct encoding *encoding, const struct machine *machine, const char *terms);
 /* False if @text has a letter that is no modifier. */
 bool encoding_add_modifiers(struct encoding *encoding, const char *text);
 
-/* Whether the two ask the kernel for the same thing. The period is not compared. */
+/* Whether the two stand for the same attr. Default periods and CPUs are not compared. */
 bool encoding_equal(const struct encoding *a, const struct encoding *b);
+/* Whether the event decides the field. If so, sets @value. */
+bool encoding_field(const struct encoding *encoding, enum field_id id, u64 *value);
 /* The first field in which @attr is not this event, or NR_FIELDS. */
 enum field_id encoding_mismatch(const struct encoding *encoding, const struct attr *attr);
 

@@ -42,6 +42,8 @@ static size_t word_len(const char *text)
 	for (;; at++) {
 		if (*at == '\\' && at[1] && strchr("-,=", at[1]))
 			at++;
+		else if (*at == '=' && at > text) /* perf's build adds the missing backslash */
+			continue;
 		else if (!isalnum((u8)*at) && !(*at && strchr("_.:@?", *at)))
 			return at - text;
 	}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "events/formula.h"
+#include "events/generic.h"
 #include "events/mapfile.h"
 #include "events/metric.h"
 #include "events/owner.h"
@@ -34,6 +35,16 @@ static int count_cpus(const struct machine *machine, const char *fact, double *a
 	return 0;
 }
 
+static bool targets_cpus(const struct capture *capture)
+{
+	if (!capture)
+		return false;
+	vec_for_each(call, &capture->calls)
+		if ((*call)->raw.target == PERFATTR_TARGET_ALL && !(*call)->is_probe)
+			return true;
+	return false;
+}
+
 static int ask_literal(const struct metric_query *query, const char *name, double *answer)
 {
 	static const char *const facts[][2] = {
@@ -56,8 +67,10 @@ static int ask_literal(const struct metric_query *query, const char *name, doubl
 	if (streq(name, "num_cpus") || streq(name, "num_cpus_online"))
 		return count_cpus(machine, streq(name, "num_cpus") ? "cpu/present" : "cpu/online",
 				  answer);
-	if (streq(name, "core_wide") || streq(name, "target_cpu"))
+	if (streq(name, "core_wide"))
 		number = query->core_wide;
+	else if (streq(name, "target_cpu"))
+		number = query->core_wide || targets_cpus(query->capture);
 	else if (streq(name, "slots") && core)
 		machine_number(machine, &number, "pmu/%s/caps/slots", core->name);
 	else if (!strcasecmp(name, "system_tsc_freq"))
@@ -95,10 +108,34 @@ static void add_need(struct metric_query *query, struct need need)
 	vec_push(&query->needs, need);
 }
 
+static bool is_among(const char *name, const char *const *names)
+{
+	for (; *names; names++)
+		if (!strcasecmp(name, *names))
+			return true;
+	return false;
+}
+
+/* The times that perf measures by itself. */
 static bool is_tool_event(const char *name)
 {
-	return !strcasecmp(name, "duration_time") || !strcasecmp(name, "user_time") ||
-	       !strcasecmp(name, "system_time");
+	static const char *const names[] = { "duration_time", "user_time", "system_time", NULL };
+
+	return is_among(name, names);
+}
+
+/* Newer perfs also take the literals as events of their "tool" PMU, and make no call for them. */
+static bool is_tool_constant(const struct machine *machine, const char *name)
+{
+	static const char *const names[] = {
+		"core_wide",	   "has_pmem",	 "num_cores",	 "num_cpus",
+		"num_cpus_online", "num_dies",	 "num_packages", "smt_on",
+		"system_tsc_freq", "target_cpu", NULL,
+	};
+
+	if (!strcasecmp(name, "slots"))
+		return streq(cpuid_arch(machine_fact(machine, "cpuid")), "arm64");
+	return is_among(name, names);
 }
 
 /* The R modifier asks for a retirement latency, which perf stat does not open an event for. */
@@ -109,38 +146,86 @@ static bool is_latency(const char *name)
 	return len > 1 && name[len - 1] == 'R' && strchr(":/", name[len - 2]);
 }
 
+static bool is_for_other_core(const struct machine *machine, const struct model_metric *metric,
+			      const char *name, const struct pmu *pmu)
+{
+	const struct pmu *own;
+
+	if (!metric->owner.unit || !pmu || !pmu->is_core || strchr(name, '/'))
+		return false;
+	own = machine_pmu_by_name(machine, metric->owner.unit);
+	return own && own->is_core && own != pmu;
+}
+
+static bool was_refused(const struct capture *capture, const struct encoding *encoding)
+{
+	vec_for_each(call, &capture->calls)
+		if (call_refused(*call) && (*call)->attr &&
+		    encoding_mismatch(encoding, (*call)->attr) == NR_FIELDS)
+			return true;
+	return false;
+}
+
+/*
+ * Nothing says which cache events a PMU has, so perf tries them. If one of a formula was refused,
+ * it may have been the leader of the others.
+ */
+static bool follows_refusal(const struct capture *capture, const struct encoding *encoding,
+			    const strvec *formula_names)
+{
+	if (!capture || encoding->type != PERF_TYPE_HW_CACHE || was_refused(capture, encoding))
+		return false;
+	vec_for_each(name, formula_names) {
+		const struct generic_event *event = generic_by_name(*name);
+		struct encoding other = { .pmu = encoding->pmu, .type = PERF_TYPE_HW_CACHE };
+
+		if (!event || event->type != PERF_TYPE_HW_CACHE)
+			continue;
+		other.configs[0] = event->config;
+		if (was_refused(capture, &other))
+			return true;
+	}
+	return false;
+}
+
 static enum lookup add_event(struct expansion *expansion, const struct model_metric *metric,
-			     const char *name)
+			     const char *name, const strvec *formula_names)
 {
 	struct catalog *catalog = expansion->query->catalog;
-	const struct pmu *own = machine_pmu_by_name(catalog->machine, metric->owner.unit ?: "");
-	const enum need_kind kind = is_tool_event(name) ? NEED_TOOL : expansion->kind;
+	const bool is_tool = is_tool_event(name);
 	encoding_vec found = {};
 	enum lookup result;
 
-	if (is_latency(name))
+	if (is_latency(name) || is_tool_constant(catalog->machine, name))
 		return LOOKUP_FOUND;
-	result = catalog_resolve(catalog, kind == NEED_TOOL ? "dummy" : name, &found);
+	result = catalog_resolve(catalog, is_tool ? "dummy" : name, &found);
 	vec_for_each(encoding, &found) {
-		/* On a hybrid CPU, a bare name in one PMU's metric means that PMU's event. */
-		if (own && own->is_core && encoding->pmu && encoding->pmu->is_core &&
-		    encoding->pmu != own && !strchr(name, '/'))
-			continue;
-		encoding_add_modifiers(encoding, expansion->modifiers);
-		add_need(expansion->query, (struct need){ name, *encoding, kind });
+		struct need need = { name, *encoding, expansion->kind };
+
+		if (is_tool)
+			need.kind = NEED_TOOL;
+		else if (is_for_other_core(catalog->machine, metric, name, encoding->pmu))
+			need.kind = MAX(need.kind, NEED_OTHER_CORE);
+		else if (follows_refusal(expansion->query->capture, encoding, formula_names))
+			need.kind = MAX(need.kind, NEED_AFTER_REFUSAL);
+		if (!encoding_add_modifiers(&need.encoding, expansion->modifiers))
+			result = fail("%s has too many p modifiers", name);
+		add_need(expansion->query, need);
 	}
 	vec_free(&found);
-	return kind == NEED_THRESHOLD && result != LOOKUP_BROKEN ? LOOKUP_FOUND : result;
+	if (expansion->kind == NEED_THRESHOLD && result != LOOKUP_BROKEN)
+		return LOOKUP_FOUND;
+	return result;
 }
 
-/* Within its own Unit, if that has one of the name. */
+/* Within its own list, and within its own Unit if that has one of the name. */
 static const struct model_metric *find_reference(const struct model *model,
 						 const struct model_metric *from, const char *name)
 {
 	const struct model_metric *found = NULL;
 
 	vec_for_each(metric, &model->metrics) {
-		if (strcasecmp(metric->name, name) != 0)
+		if (metric->is_common != from->is_common || strcasecmp(metric->name, name) != 0)
 			continue;
 		if (streq(metric->owner.unit ?: "", from->owner.unit ?: ""))
 			return metric;
@@ -164,7 +249,7 @@ static enum lookup add_formula(struct expansion *expansion, const struct model_m
 		const struct model_metric *reference =
 			find_reference(&expansion->query->catalog->model, metric, *name);
 		const enum lookup result = reference ? add_metric(expansion, reference) :
-						       add_event(expansion, metric, *name);
+						       add_event(expansion, metric, *name, &names);
 
 		if (result) {
 			set_error("%s: %s", metric->name, last_error());
@@ -210,6 +295,35 @@ static bool is_selected(const struct model_metric *metric, const struct machine 
 	return false;
 }
 
+/* The kernel refuses a topdown event without slots, so perf adds that if no formula names it. */
+static void add_slots(struct metric_query *query, const char *modifiers)
+{
+	for (size_t i = 0, nr = query->needs.nr; i < nr; i++) {
+		const struct need *topdown = &query->needs.at[i];
+		struct need slots = { .name = "slots", .kind = topdown->kind };
+
+		if (!encoding_is_topdown(query->catalog->machine, &topdown->encoding,
+					 &slots.encoding))
+			continue;
+		encoding_add_modifiers(&slots.encoding, modifiers);
+		if (slots.encoding.privileges == topdown->encoding.privileges)
+			add_need(query, slots);
+	}
+}
+
+static enum lookup fail_unknown(struct catalog *catalog, const struct near_names *near)
+{
+	/* perf is built from the same data, so it has no metrics for this CPU either. */
+	if (catalog->is_unknown_cpu) {
+		catalog_load(catalog);
+		return LOOKUP_NO_PMU;
+	}
+	set_error("%s has no metric or metric group '%s'", catalog->model_name, near->wanted);
+	if (near->best[0])
+		set_error("%s; the nearest is %s", last_error(), near->best[0]);
+	return LOOKUP_UNKNOWN;
+}
+
 enum lookup metric_expand(struct metric_query *query, const char *text)
 {
 	const struct model *model = &query->catalog->model;
@@ -220,19 +334,17 @@ enum lookup metric_expand(struct metric_query *query, const char *text)
 	VEC(const struct model_metric *) selected = {};
 	enum lookup result = catalog_load(query->catalog);
 
-	if (result)
+	if (result && !query->catalog->is_unknown_cpu)
 		return result;
 	if (!encoding_add_modifiers(&(struct encoding){}, expansion.modifiers))
 		return fail("'%s': the modifiers are u, k, h and p", text);
 	vec_for_each(metric, &model->metrics)
 		if (is_selected(metric, query->catalog->machine, name, &near))
 			vec_push(&selected, metric);
-	if (!selected.nr) {
-		set_error("%s has no metric or metric group '%s'%s%s", query->catalog->model_name,
-			  name, near.best[0] ? "; the nearest is " : "", near.best[0] ?: "");
-		return LOOKUP_UNKNOWN;
-	}
+	if (!selected.nr)
+		return fail_unknown(query->catalog, &near);
 
+	result = LOOKUP_FOUND;
 	expansion.visits = xcalloc(model->metrics.nr, sizeof(*expansion.visits));
 	vec_for_each(metric, &selected)
 		result = result ?: add_metric(&expansion, *metric);
@@ -240,6 +352,7 @@ enum lookup metric_expand(struct metric_query *query, const char *text)
 	vec_for_each(metric, &selected)
 		if (!result && (*metric)->threshold)
 			result = add_formula(&expansion, *metric, (*metric)->threshold);
+	add_slots(query, expansion.modifiers);
 	free(expansion.visits);
 	vec_free(&selected);
 	return result;

@@ -3,12 +3,15 @@
 #ifndef EVENTS_METRIC_H
 #define EVENTS_METRIC_H
 
+#include "capture/capture.h"
 #include "events/catalog.h"
 
 #define METRIC_MAX_DEPTH 64
 
 enum need_kind {
 	NEED_FORMULA,
+	NEED_AFTER_REFUSAL, /* perf leaves out the rest of a group whose leader is refused */
+	NEED_OTHER_CORE, /* newer perfs open a bare name on every core PMU, not just the metric's */
 	NEED_THRESHOLD, /* newer perfs open it, to colour the result */
 	NEED_TOOL, /* duration_time and its like, for which older perfs open a dummy */
 };
@@ -19,10 +22,11 @@ struct need {
 	enum need_kind kind;
 };
 
-/* Set the first two, and zero the rest. */
+/* Set the first three, and zero the rest. */
 struct metric_query {
 	struct catalog *catalog;
 	bool core_wide; /* the whole system is measured, on whole cores */
+	const struct capture *capture; /* the run that is judged, or NULL */
 	VEC(struct need) needs; /* each encoding once */
 };
 

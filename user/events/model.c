@@ -38,7 +38,7 @@ static const struct row fixed_events[] = {
 
 struct loader {
 	struct model *model;
-	const char *arch_folder;
+	const struct model_source *source;
 	json_object *standard; /* the architecture's standard entries by name, once one is needed */
 };
 
@@ -75,7 +75,7 @@ static json_object *read_json(const char *path)
 static int for_each_entry(struct loader *loader, const char *pattern,
 			  int (*take)(struct loader *loader, json_object *entry))
 {
-	char *wanted __free = xasprintf("%s/%s", loader->arch_folder, pattern);
+	char *wanted __free = xasprintf("%s/%s", loader->source->arch_folder, pattern);
 	glob_t files __cleanup(globfree) = {};
 
 	glob(wanted, GLOB_BRACE, NULL, &files);
@@ -221,6 +221,7 @@ static int add_event(struct model *model, json_object *entry, struct owner owner
 
 static int add_entry(struct loader *loader, json_object *entry)
 {
+	const struct model_source *source = loader->source;
 	struct model *model = loader->model;
 	json_object *standard = NULL;
 	struct model_metric metric;
@@ -233,16 +234,22 @@ static int add_entry(struct loader *loader, json_object *entry)
 	metric = (struct model_metric){
 		.name = keep(model, entry, standard, "MetricName"),
 		.owner = { keep(model, entry, standard, "Unit"),
-			   keep(model, entry, standard, "Compat") },
+			   keep(model, entry, standard, "Compat"), source->cpuid },
 		.groups = keep(model, entry, standard, "MetricGroup") ?: "",
 		.formula = keep(model, entry, standard, "MetricExpr"),
 		.threshold = keep(model, entry, standard, "MetricThreshold"),
+		.is_common = source->is_common,
 	};
-	if (metric.name && metric.formula)
+	if (metric.name && metric.formula && !source->cpuid)
 		vec_push(&model->metrics, metric);
-	return get(standard ?: entry, "EventName") ?
-		       add_event(model, standard ?: entry, metric.owner) :
-		       0;
+
+	if (source->is_common || (source->cpuid && metric.owner.unit))
+		return 0;
+	if (standard)
+		entry = standard;
+	if (!get(entry, "EventName"))
+		return 0;
+	return add_event(model, entry, metric.owner);
 }
 
 static int compare_events(const void *left, const void *right)
@@ -252,10 +259,10 @@ static int compare_events(const void *left, const void *right)
 	return strcmp(a->name, b->name) ?: strcmp(a->owner.unit ?: "", b->owner.unit ?: "");
 }
 
-int model_load(struct model *model, const char *arch_folder, const char *pattern)
+int model_load(struct model *model, const struct model_source *source)
 {
-	struct loader loader = { .model = model, .arch_folder = arch_folder };
-	const int result = for_each_entry(&loader, pattern, add_entry);
+	struct loader loader = { .model = model, .source = source };
+	const int result = for_each_entry(&loader, source->pattern, add_entry);
 
 	json_object_put(loader.standard);
 	vec_sort(&model->events, compare_events);

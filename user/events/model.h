@@ -6,10 +6,11 @@
 #include "machine/machine.h"
 #include "util/arena.h"
 
-/* Which PMUs an entry is for. Both are NULL for the core PMUs. */
+/* Which PMUs an entry is for. All are NULL for the core PMUs. */
 struct owner {
 	const char *unit;
 	const char *compat; /* what the PMU's identifier must match */
+	const char *cpuid; /* of the kind of core that has it, unless that is CPU 0's kind */
 };
 
 struct model_event {
@@ -24,6 +25,7 @@ struct model_metric {
 	const char *groups; /* with ';' between */
 	const char *formula;
 	const char *threshold; /* or NULL */
+	bool is_common; /* from the list for all CPUs, not from the model's */
 };
 
 /* All zeros is an empty one. */
@@ -33,8 +35,15 @@ struct model {
 	struct arena arena;
 };
 
-/* Adds the entries of the JSON files that match the glob @pattern within @arch_folder. */
-int model_load(struct model *model, const char *arch_folder, const char *pattern);
+/* JSON files to load. */
+struct model_source {
+	const char *arch_folder;
+	const char *pattern; /* a glob within @arch_folder */
+	const char *cpuid; /* if set, only core events are taken, for the PMUs of this CPU id */
+	bool is_common; /* only metrics are taken: the events there are the generic ones */
+};
+
+int model_load(struct model *model, const struct model_source *source);
 void model_free(struct model *model);
 
 /* The first of the events that have this name, in any case; the others follow it. */

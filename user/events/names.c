@@ -56,27 +56,19 @@ static void add_names(struct catalog *catalog, const struct pmu *pmu)
 	for (const struct fact *fact = catalog->machine->facts; fact; fact = fact->hh.next)
 		if (skip_prefix(fact->name, folder) && strchr(fact->value, '='))
 			add_name(catalog, pmu, fact->name + strlen(folder), fact->value);
-	if (!pmu_has_counters(pmu) || catalog_load(catalog))
+	if (!pmu_has_counters(pmu) || catalog_load(catalog) == LOOKUP_BROKEN)
 		return;
 	vec_for_each(event, &catalog->model.events)
 		if (owner_includes(&event->owner, catalog->machine, pmu))
 			add_name(catalog, pmu, event->name, event->terms);
 }
 
-const struct event_name *catalog_names(struct catalog *catalog, const struct attr *attr)
+static const struct event_name *names_on_pmu(struct catalog *catalog, const struct pmu *pmu,
+					     const struct attr *attr)
 {
-	struct encoding encoding = { .type = attr_get(attr, FIELD_type) };
-	const struct pmu *pmu;
+	struct encoding encoding = { .type = pmu->type };
 	const struct named *named;
 
-	if (encoding.type < PERF_TYPE_MAX && encoding.type != PERF_TYPE_RAW)
-		return NULL;
-	/* Where no PMU has type 4, as on Arm, the core PMU takes raw events. */
-	pmu = encoding.type == PERF_TYPE_RAW ? machine_main_pmu(catalog->machine) :
-					       machine_pmu_by_type(catalog->machine, encoding.type);
-	if (!pmu || attr->probe != PROBE_NONE)
-		return NULL;
-	encoding.type = pmu->type;
 	if (!map_find(&catalog->named_types, pmu->type, NULL, NULL)) {
 		map_add(&catalog->named_types, pmu->type, catalog);
 		add_names(catalog, pmu);
@@ -85,4 +77,38 @@ const struct event_name *catalog_names(struct catalog *catalog, const struct att
 		encoding.configs[i] = attr_get(attr, config_fields[i]);
 	named = map_find(&catalog->names, hash_encoding(&encoding), is_encoded_so, &encoding);
 	return named ? &named->first : NULL;
+}
+
+/* Any core PMU may take such an event, so it has a name only if they all give it the same one. */
+static const struct event_name *names_on_any_core(struct catalog *catalog, const struct attr *attr)
+{
+	const struct event_name *agreed = NULL;
+
+	vec_for_each(pmu, &catalog->machine->pmus) {
+		const struct event_name *names;
+
+		if (!pmu->is_core)
+			continue;
+		names = names_on_pmu(catalog, pmu, attr);
+		if (!names || (agreed && !streq(names->name, agreed->name)))
+			return NULL;
+		if (!agreed)
+			agreed = names;
+	}
+	return agreed;
+}
+
+const struct event_name *catalog_names(struct catalog *catalog, const struct attr *attr)
+{
+	const u32 type = attr_get(attr, FIELD_type);
+	const struct pmu *pmu = machine_pmu_by_type(catalog->machine, type);
+
+	if ((type < PERF_TYPE_MAX && type != PERF_TYPE_RAW) || attr->probe != PROBE_NONE)
+		return NULL;
+	if (pmu)
+		return names_on_pmu(catalog, pmu, attr);
+	/* On Arm no PMU has the type PERF_TYPE_RAW. */
+	if (type == PERF_TYPE_RAW)
+		return names_on_any_core(catalog, attr);
+	return NULL;
 }

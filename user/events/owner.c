@@ -26,6 +26,16 @@ static const struct {
 	{ "PAI-EXT", "pai_ext" },
 };
 
+const char *pmu_own_cpuid(const struct machine *machine, const struct pmu *pmu)
+{
+	const char *own = machine_fact(machine, "pmu/%s/cpuid", pmu->name);
+	const char *first = machine_fact(machine, "cpuid");
+
+	if (own && first && streq(own, first))
+		return NULL;
+	return own;
+}
+
 /* What tells the boxes of one kind apart: _0, 12, _1f00. */
 static bool is_box_number(const char *suffix)
 {
@@ -55,12 +65,22 @@ static bool is_of_kind(const struct pmu *pmu, const char *kind)
 	return !*name || (is_box_number(name) && pmu->is_uncore);
 }
 
+static bool is_owners_kind_of_core(const struct owner *owner, const struct machine *machine,
+				   const struct pmu *pmu)
+{
+	const char *cpuid = pmu_own_cpuid(machine, pmu);
+
+	if (!cpuid || !owner->cpuid)
+		return cpuid == owner->cpuid;
+	return streq(cpuid, owner->cpuid);
+}
+
 bool owner_includes(const struct owner *owner, const struct machine *machine, const struct pmu *pmu)
 {
 	const char *kind = owner->unit, *identifier;
 
 	if (!kind || streq(kind, "default_core"))
-		return pmu->is_core;
+		return pmu->is_core && is_owners_kind_of_core(owner, machine, pmu);
 	for (size_t i = 0; i < ARRAY_SIZE(odd_units); i++)
 		if (streq(owner->unit, odd_units[i].unit))
 			kind = odd_units[i].pmu;

@@ -5,6 +5,8 @@
 
 #include "events/model.h"
 
+/* The id of the PMU's CPUs where it is not that of CPU 0, as on Arm's big.LITTLE; else NULL. */
+const char *pmu_own_cpuid(const struct machine *machine, const struct pmu *pmu);
 /* By the Unit and Compat of a JSON entry. */
 bool owner_includes(const struct owner *owner, const struct machine *machine,
 		    const struct pmu *pmu);
