@@ -9,6 +9,7 @@
  *   cpu/online, cpu/smt/active ...     files of /sys/devices/system/cpu
  *   cpu/N/siblings, cpu/nr_cores ...   what the topology files there come to
  *   pmu/NAME/type, pmu/NAME/format/... files of /sys/bus/event_source/devices
+ *   pmu/NAME/cpuid                     the id of that PMU's CPUs, where it is not CPU 0's
  *   tracepoint/ID, cgroup/ID           the names of those that the calls used
  */
 #ifndef MACHINE_MACHINE_H

@@ -111,6 +111,33 @@ static char *read_cpuid(const char *cpus)
 }
 #endif
 
+static char *read_midr(const char *cpus, int cpu)
+{
+	char *path __free = xasprintf("%s/cpu%d/regs/identification/midr_el1", cpus, cpu);
+
+	return text_read_file(path, FILE_MAX, NULL);
+}
+
+/* An Arm machine may have several kinds of core, each with a PMU and event names of its own. */
+static void read_pmu_cpuids(struct machine *machine, const char *cpus)
+{
+	char *first __free = read_midr(cpus, 0);
+
+	if (!first || getenv("PERF_CPUID"))
+		return;
+	/* This also holds for a copy of /sys that is read on another architecture. */
+	machine_set(machine, "cpuid", text_trim(first));
+	vec_for_each(pmu, &machine->pmus) {
+		char *name __free = xasprintf("pmu/%s/cpuid", pmu->name), *midr __free = NULL;
+		struct cpulist own;
+
+		if (pmu->is_core && machine_cpus(machine, pmu, &own))
+			midr = read_midr(cpus, cpulist_next(&own, -1));
+		if (midr && !streq(text_trim(midr), text_trim(first)))
+			machine_set(machine, name, text_trim(midr));
+	}
+}
+
 /* Those that describe the machine, and not this process. */
 static void read_auxv(struct machine *machine)
 {
@@ -167,5 +194,6 @@ int machine_snapshot(struct machine *machine, const char *sysfs)
 	copy_files(
 		machine, "pmu", pmus,
 		"*/{type,cpus,cpumask,identifier,alias,nr_addr_filters,format/*,events/*,caps/*}");
+	read_pmu_cpuids(machine, cpus);
 	return 0;
 }
