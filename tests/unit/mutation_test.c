@@ -203,7 +203,7 @@ static void mutate(struct victim *victim)
 
 	spec_load(&victim->spec, victim->spec_path, &(struct spec_options){});
 	spec_bind(&victim->spec,
-		  &(struct binding){ &victim->evidence.view.catalog, core->name, false });
+		  &(struct binding){ &victim->evidence.view.catalog, core->name, false, NULL });
 	topology_build(&victim->topology, &victim->capture.calls, victim->spec.config.drop_probes);
 	victim->match = (struct match){ .rules.capture = &victim->capture,
 					.spec = &victim->spec,

@@ -155,6 +155,12 @@ static enum lookup resolve_event(struct binder *binder, const struct section *se
 	if (!found->nr)
 		return is_absent(section, worst) ? LOOKUP_FOUND : add_context(worst, event);
 
+	vec_for_each(encoding, found)
+		if (encoding->cpus)
+			return fail_at(event->origin,
+				       "%s: name CPUs with the key 'cpu', not with a term",
+				       event->text);
+
 	catalog_add_raw_forms(binder->binding->catalog, found);
 	vec_for_each(encoding, found)
 		if (allows_pmu(section, encoding->pmu) &&
@@ -241,13 +247,17 @@ static int add_need(struct binder *binder, const struct section *model, size_t l
 	const struct constraint *metric = section_find(model, "metric");
 	const bool is_shared = shares_earlier(binder, model, need);
 	struct section *copy = add_copy(binder, model, leader);
+	encoding_vec forms = {};
 	struct encoding slots;
 
 	copy->variant = arena_strdup(binder->arena, need->name);
 	if (need->kind != NEED_FORMULA || is_shared)
 		copy->min_events = 0;
 	unconstrain(binder, copy, metric);
-	set_encodings(binder, copy, need->name, metric, &need->encoding, 1);
+	vec_push(&forms, need->encoding);
+	catalog_add_raw_forms(binder->binding->catalog, &forms);
+	set_encodings(binder, copy, need->name, metric, forms.at, forms.nr);
+	vec_free(&forms);
 	if (says_pmu(model, "each-core"))
 		unconstrain(binder, copy, section_find(model, "pmu"));
 	if (encoding_is_topdown(binder->machine, &need->encoding, &slots))
@@ -260,7 +270,9 @@ static int add_need(struct binder *binder, const struct section *model, size_t l
 static enum lookup add_metric(struct binder *binder, const struct section *model, size_t leader)
 {
 	struct metric_query query __cleanup(metric_query_free) = {
-		.catalog = binder->binding->catalog, .core_wide = binder->binding->core_wide
+		.catalog = binder->binding->catalog,
+		.core_wide = binder->binding->core_wide,
+		.capture = binder->binding->capture,
 	};
 	const struct constraint *metric = section_find(model, "metric");
 	strvec names __cleanup(strvec_free) = {};
@@ -275,9 +287,12 @@ static enum lookup add_metric(struct binder *binder, const struct section *model
 		else if (result)
 			return add_context(result, metric);
 	}
-	vec_for_each(need, &query.needs)
+	vec_for_each(need, &query.needs) {
+		if (model->if_present && !need->encoding.is_listed)
+			continue;
 		if (allows_pmu(model, need->encoding.pmu) && add_need(binder, model, leader, need))
 			return LOOKUP_BROKEN;
+	}
 	return LOOKUP_FOUND;
 }
 

@@ -3,6 +3,7 @@
 #ifndef SPEC_BIND_H
 #define SPEC_BIND_H
 
+#include "capture/capture.h"
 #include "events/catalog.h"
 #include "spec/spec.h"
 
@@ -10,6 +11,7 @@ struct binding {
 	struct catalog *catalog;
 	const char *tested_pmu; /* what "pmu = tested" means; NULL if there is none */
 	bool core_wide; /* see struct metric_query */
+	const struct capture *capture; /* likewise */
 };
 
 /*

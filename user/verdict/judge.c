@@ -93,6 +93,7 @@ static bool bind(struct spec *spec, struct view *view, const struct judge_option
 	enum lookup lookup;
 
 	binding.core_wide = has_metric(spec) && is_core_wide(view->capture);
+	binding.capture = view->capture;
 	lookup = spec_bind(spec, &binding);
 	if (lookup)
 		result_set(result,
