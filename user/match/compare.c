@@ -59,14 +59,14 @@ void named_bits(const struct section *section, u64 words[ATTR_WORDS])
 			name_field(words, FIELD_type);
 		for (size_t i = 0; is_event && i < NR_CONFIGS; i++)
 			name_field(words, config_fields[i]);
-		if (is_event && constraint->nr_choices &&
-		    constraint->choices->encoding->privileges) {
-			name_field(words, FIELD_exclude_user);
-			name_field(words, FIELD_exclude_kernel);
-			name_field(words, FIELD_exclude_hv);
+		if (!is_event || !constraint->nr_choices)
+			continue;
+		for_each_field(id) {
+			u64 value;
+
+			if (encoding_field(constraint->choices->encoding, id, &value))
+				name_field(words, id);
 		}
-		if (is_event && constraint->nr_choices && constraint->choices->encoding->precise)
-			name_field(words, FIELD_precise_ip);
 	}
 }
 

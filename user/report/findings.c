@@ -138,18 +138,15 @@ static void print_event_difference(const struct comparison *with,
 	const struct call *call = event_call(with->event);
 	const struct encoding *encoding = constraint->choices->encoding;
 	const enum field_id id = encoding_mismatch(encoding, call->attr);
+	u64 expected = 0;
 
 	fprintf(with->out, "expected %s, got ", constraint->text);
 	describe_name(with->out, with->view, call);
 	fprintf(with->out, "\n    %s is ", fields[id].name);
 	value_print(with->out, id, attr_get(call->attr, id), ANY_TYPE);
-	if (id == FIELD_type) {
-		fputs(", not ", with->out);
-		value_print(with->out, id, encoding->type, ANY_TYPE);
-	}
-	for (size_t i = 0; i < NR_CONFIGS; i++)
-		if (id == config_fields[i])
-			fprintf(with->out, ", not %#" PRIx64, encoding->configs[i]);
+	encoding_field(encoding, id, &expected);
+	fputs(", not ", with->out);
+	value_print(with->out, id, expected, ANY_TYPE);
 }
 
 static void print_other(const struct comparison *with, const struct constraint *constraint)
