@@ -13,7 +13,7 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(O)/%,$(wildcard tests/unit/*.c))
 C_FILES := $(wildcard user/*.c user/*/*.[ch] tests/*/*.[ch])
 PLUGIN_FILES := $(wildcard tests/vm/pmu/*.[ch])
 MODULE_FILES := $(wildcard module/*.[ch] module/*/*.[ch])
-SCRIPTS := .ci/run tests/run user/completion.bash $(wildcard tests/*.sh) \
+SCRIPTS := .ci/run user/completion.bash $(wildcard tests/*.sh) \
 	$(filter-out %.config %.dts tests/vm/pmu,$(wildcard tests/vm/*))
 
 .PHONY: guest-programs host-programs test-programs run test test-all bench lint format kselftest export
@@ -34,7 +34,7 @@ $(O)/fuzz: $(O)/tests/fuzz/fuzz.o $(O)/tests/lib/synthetic.o $(O)/libperfattr.a
 $(O)/synthesise: $(O)/tests/bench/synthesise.o $(O)/tests/lib/synthetic.o $(O)/libperfattr.a
 	$(CC) $(CFLAGS) -o $@ $^ $(USER_LIBS)
 
-$(O)/caller $(O)/stopwatch: $(O)/%: tests/progs/%.c
+$(O)/caller $(O)/loops $(O)/stopwatch: $(O)/%: tests/progs/%.c
 	@mkdir -p $(@D)
 	$(CC) -D_GNU_SOURCE $(WARNINGS) $(TARGET_FLAGS) $(CFLAGS) -static -o $@ $<
 
@@ -45,7 +45,7 @@ $(O)/qemu/pmu.so: $(PLUGIN_FILES)
 	@mkdir -p $(@D)
 	$(CC) $(PLUGIN_CFLAGS) $(CFLAGS) -shared -fPIC -fvisibility=hidden -o $@ $(filter %.c,$^)
 
-guest-programs: $(O)/perfattr $(O)/pmu-events $(O)/caller $(KERNEL_TESTS)
+guest-programs: $(O)/perfattr $(O)/pmu-events $(O)/caller $(O)/loops $(KERNEL_TESTS)
 host-programs: $(O)/perfattr $(O)/pmu-events $(UNIT_TESTS)
 
 test-programs:
@@ -56,14 +56,17 @@ test-programs:
 		build/fuzzing/fuzz
 
 run:
-	tests/vm/run -- perfattr run --strict specs
+	@tests/vm/packages build guest
+	@tests/vm/qemu >/dev/null || { simulated=--simulated; \
+		echo 'No QEMU that can run the real PMU drivers: going on with the simulated PMU.'; }; \
+		set -x; tests/vm/run $$simulated -- perfattr run --strict specs
 
 test: test-programs
-	tests/run
+	tests/run $(TEST_OPTIONS)
 
 test-all: test-programs
 	tests/vm/packages deb arm64 latest debug
-	tests/run --all
+	tests/run --all $(TEST_OPTIONS)
 
 bench:
 	tests/vm/packages build guest test
@@ -82,19 +85,24 @@ export:
 	cp -r Makefile Kbuild module user specs tests $(EXPORTED)/src
 
 format:
-	clang-format -i $(C_FILES) $(MODULE_FILES)
-	$(BLACK) tests
+	clang-format -i $(C_FILES) $(PLUGIN_FILES) $(MODULE_FILES)
+	$(BLACK) tests tests/run
+
+# tidy FILES, FLAGS
+tidy = printf '%s\n' $(filter %.c,$(1)) | xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- $(2) 2>&1 | \
+	{ ! grep -v '^[0-9]* warnings\? generated'; }
 
 lint:
 	tests/vm/packages build guest lint
-	clang-format --dry-run -Werror $(C_FILES) $(MODULE_FILES)
+	clang-format --dry-run -Werror $(C_FILES) $(PLUGIN_FILES) $(MODULE_FILES)
 	shellcheck -x $(SCRIPTS)
-	$(BLACK) --check --diff tests
-	pyflakes3 tests
+	$(BLACK) --check --diff tests tests/run
+	pyflakes3 tests tests/run
 	$(MAKE) -s $(JOBS) O=build/lint CFLAGS='-O2 -Werror' guest-programs host-programs \
 		build/lint/synthesise build/lint/stopwatch
+	tests/vm/qemu >/dev/null
+	$(MAKE) -s O=build/lint CFLAGS='-O2 -Werror' build/lint/qemu/pmu.so
+	$(call tidy,$(PLUGIN_FILES),$(PLUGIN_CFLAGS))
 	$(KSRC)/scripts/checkpatch.pl --no-tree --terse --no-summary --file $(MODULE_FILES)
 	tests/vm/modules --lint "$$(tests/vm/kernel 6.12)/kdir"
-	printf '%s\n' $(filter %.c,$(C_FILES)) | \
-		xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- $(TEST_CFLAGS) 2>&1 | \
-		{ ! grep -v '^[0-9]* warnings\? generated'; }
+	$(call tidy,$(C_FILES),$(TEST_CFLAGS))

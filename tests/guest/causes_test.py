@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Each rule, provoked on a real kernel; and what show says of the cases that people run into."""
+"""
+Each rule, provoked on a real driver; and what show says of the cases that people run into.
+
+Runs on: icelake
+"""
 import glob
 import os
 import random
@@ -7,14 +11,13 @@ import re
 import shutil
 
 from attrs import BREAKPOINT, DUMMY, FIELDS, GROUP, RAW, SOFTWARE, TRACEPOINT, opening
-from guest import KERNEL, NOBODY, PARANOID, PERF_RECORD, planted, pmu_type, record
+from guest import KERNEL, NOBODY, PARANOID, PERF_RECORD, pmu_type, record
 from guest import record_program, setting
 from harness import TOP, equal, has, lacks, main, perfattr, read, records, write
 
 KPROBE, UPROBE, UNCORE = map(pmu_type, ('kprobe', 'uprobe', 'uncore_cbox_0'))
 SWITCH = int(read('/sys/kernel/tracing/events/sched/sched_switch/id'))
 RATE = '/proc/sys/kernel/perf_event_max_sample_rate'
-BUG = '/sys/module/perfattr_simpmu/parameters/bug'
 CPU_1 = '/sys/devices/system/cpu/cpu1/online'
 CYCLES = dict(type=0, config=0)
 USER = dict(exclude_kernel=1, exclude_hv=1)
@@ -28,7 +31,8 @@ def as_nobody(level):
     )
 
 
-# For each rule: what breaks it. "group" is opened first; "mend" follows the advice where no field can.
+# For each rule: what breaks it. "group" is opened first, and so is "held", as events of their own.
+# "mend" follows the advice where no field can.
 FAULTS = {
     'unknown-flags': dict(flags=0x40),
     'size': dict(size=40),
@@ -76,7 +80,7 @@ FAULTS = {
     ),
     'software-branches': dict(sample_type=1 << 11, branch_sample_type=8),
     'breakpoint': {**WATCH, 'bp_len': 3},
-    'breakpoint-slots': dict(group=[WATCH] * 4, group_fd=-1, **WATCH, mend=dict(group=[])),
+    'breakpoint-slots': dict(held=[WATCH] * 4, **WATCH, mend=dict(held=[])),
     'precise-counting': dict(precise_ip=1, sample_period=0, **CYCLES),
     'topdown': dict(
         type=RAW, config=0x8000, sample_period=0, mend=dict(group=[dict(type=RAW, config=0x400)])
@@ -86,8 +90,13 @@ FAULTS = {
     'unmapped-event': dict(type=0, config=7, mend=dict(config=0)),
     'uncore-task': dict(type=UNCORE, sample_period=0, cpu=-1),
     'uncore-features': dict(type=UNCORE, pid=-1, cpu=0, exclude_user=1),
+    # Branch tracing and the last branch records cannot be used at once.
     'busy': dict(
-        before=[f'write {BUG} busy'], after=[f'write {BUG} none'], mend=dict(before=[]), **CYCLES
+        held=[dict(type=pmu_type('intel_bts'), disabled=1)],
+        sample_type=1 << 11,
+        branch_sample_type=8,
+        mend=dict(held=[]),
+        **CYCLES,
     ),
     'group-descriptor': dict(group_fd=999),
     'group-inherit': dict(group=[DUMMY], inherit=1),
@@ -112,7 +121,8 @@ def make_calls(cases):
             for key, default in (('before', []), ('after', []), ('group', []), ('joins', 0))
         )
         case.pop('mend', None)
-        grouped = bool(group) and case.get('type') != BREAKPOINT
+        grouped = bool(group)
+        group = group or case.pop('held', [])
         script += before + [
             opening(group_fd=f'@{count}' if i and grouped else -1, **event)
             for i, event in enumerate(group)
@@ -168,10 +178,8 @@ def test_each_rule_is_named_and_its_fix_is_accepted():
     )
 
 
-def test_unreadable_attr_and_unknown_cause():
+def test_unreadable_attr():
     equal(records(record('open NULL 0 -1 -1 0'))[0]['cause']['rule'], 'unreadable')
-    with planted('refuses-exclude-guest'):
-        has(perfattr('show', record(opening(exclude_guest=1))), 'cause: the driver refused it')
 
 
 def test_fields_agree_with_strace():
@@ -221,7 +229,7 @@ def test_fields_agree_with_strace():
     assert len(compared) > 55, compared
 
 
-def test_case_7_read_format_forms_no_group():
+def test_read_format_forms_no_group():
     has(
         perfattr('show', record(opening(read_format=GROUP), opening(config=1, read_format=GROUP))),
         'a group of one: the read format GROUP forms no group',
@@ -235,7 +243,7 @@ def test_case_7_read_format_forms_no_group():
     )
 
 
-def test_case_8_refused_member_in_its_place():
+def test_refused_member_in_its_place():
     members = [opening(type=RAW, config=0x1000 + i, group_fd='@0') for i in range(9)]
     has(
         perfattr('show', record(opening(), *members)),
@@ -247,7 +255,7 @@ def test_case_8_refused_member_in_its_place():
     has(perfattr('show', record(*pinned, opening(config=4), 'spin 20')), 'opened, never scheduled')
 
 
-def test_case_9_topdown_alone():
+def test_topdown_alone_is_told_to_use_slots():
     has(
         perfattr('trace', '--', 'caller', opening(type=RAW, config=0x8000)),
         'topdown-retiring',
@@ -255,7 +263,7 @@ def test_case_9_topdown_alone():
     )
 
 
-def test_case_15_offset_never_read():
+def test_size_0_hides_the_probe_offset():
     call = dict(type=UPROBE, probe_offset=0x1000, name=shutil.which('caller'), disabled=1)
     has(
         perfattr('show', record(opening(size=0, **call))),
@@ -264,7 +272,7 @@ def test_case_15_offset_never_read():
     lacks(perfattr('show', record(opening(**call))), 'note:')
 
 
-def test_case_16_seccomp():
+def test_empty_capture_under_seccomp_names_it():
     has(
         perfattr('trace', '--', 'caller', 'seccomp', opening(**DUMMY)),
         'No call reached the kernel',
@@ -273,7 +281,7 @@ def test_case_16_seccomp():
     lacks(perfattr('trace', '--', 'true'), 'seccomp')
 
 
-def test_case_17_multiplexed_without_times():
+def test_multiplexed_without_times():
     def crowd(read_format):
         return perfattr(
             'show',
@@ -288,7 +296,7 @@ def test_case_17_multiplexed_without_times():
     lacks(crowd(3), 'note:')
 
 
-def test_case_18_a_burst_loses_nothing():
+def test_a_burst_loses_nothing():
     text = perfattr(
         'show',
         record(
@@ -303,7 +311,7 @@ def test_case_18_a_burst_loses_nothing():
     equal(text.count('CPUs 0-1, 112 times'), 6)
 
 
-def test_case_19_failures_after_the_open():
+def test_failures_after_the_open():
     with setting(PARANOID, 2):
         command = f'prlimit --memlock=65536 setpriv --reuid={NOBODY} {PERF_RECORD} -m 2048 true'
         text = perfattr('trace', '--', *command.split(), status=None)
@@ -330,7 +338,7 @@ def test_case_19_failures_after_the_open():
     )
 
 
-def test_case_20_cgroup_without_a_controller():
+def test_cgroup_without_a_controller():
     os.mkdir('/sys/fs/cgroup/a')
     script = 'file /sys/fs/cgroup/a', opening(type=SOFTWARE, pid='@0', cpu=0, flags=4)
     call = records(record(*script))[0]

@@ -1,10 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Runs the commands that the docs show after a $, in order. One that fails on purpose says how."""
+"""
+Runs the commands that the docs show after a $, in order. One that fails on purpose says how.
+
+Runs on: icelake simulated-icelake
+"""
 import os
 import re
 
 from guest import planted
-from harness import SPECS, TOP, has, main, perfattr, read, run, write
+from harness import SPECS, TOP, has, main, only, perfattr, read, run, write
 
 
 def run_page(name):
@@ -13,16 +17,16 @@ def run_page(name):
     output = ''
     assert commands
     os.symlink(SPECS, 'specs')
-    with planted('none'):
-        for command in commands:
-            status = re.search(r'# exits (\d)', command)
-            done = run(
-                'bash', '-c', command.replace('sudo ', ''), status=int(status[1]) if status else 0
-            )
-            output += done.stdout + done.stderr
+    for command in commands:
+        status = re.search(r'# exits (\d)', command)
+        done = run(
+            'bash', '-c', command.replace('sudo ', ''), status=int(status[1]) if status else 0
+        )
+        output += done.stdout + done.stderr
     return output
 
 
+@only('icelake')
 def test_readme():
     has(
         run_page('README.md'),
@@ -30,16 +34,19 @@ def test_readme():
     )
 
 
+@only('icelake')
 def test_specs():
     has(run_page('docs/specs.md'), 'sections matched', 'fail:0')
     example = re.search(r'```ini\n(.*?)```', read(f'{TOP}/docs/specs.md'), re.S)[1]
     has(perfattr('run', write('test-example', example)), 'pass:1')
 
 
+@only('icelake')
 def test_tracing():
     has(run_page('docs/tracing.md'), 'needs slots as its leader', 'open for', 'Not seen:')
 
 
+@only('simulated-icelake')
 def test_drivers():
     shown = [
         line
@@ -47,7 +54,8 @@ def test_drivers():
         for line in block.splitlines()
         if line[0] != '$'
     ]
-    has(run_page('docs/drivers.md'), *(line.strip() for line in shown))
+    with planted('none'):
+        has(run_page('docs/drivers.md'), *(line.strip() for line in shown))
 
 
 main()

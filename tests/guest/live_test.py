@@ -249,7 +249,7 @@ def test_generated_spec_runs():
     has(perfattr('run', write('test-a', perfattr('gen', 'capture'))), '2 of 2 sections')
 
 
-def test_case_14_holder_that_started_first():
+def test_holder_that_started_first():
     holder = subprocess.Popen(
         [
             'caller',

@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-"""perf's own specs, against perf's own runner and its own hook."""
+"""
+perf's own specs, against perf's own runner and its own hook.
+
+Runs on: icelake
+"""
 import configparser
 import glob
 import os

@@ -2,6 +2,7 @@
 """What the tests that run in a guest have in common."""
 import contextlib
 import os
+import re
 import shlex
 import sys
 
@@ -13,12 +14,21 @@ if not os.environ.get('PERFATTR_GUEST'):
 KERNEL = tuple(map(int, os.uname().release.split('.')[:2]))
 WORK = os.environ.get('PERFATTR_WORK', '/tmp')
 PARANOID = '/proc/sys/kernel/perf_event_paranoid'
+DEVICES = '/sys/bus/event_source/devices'
+CORE_PMUS = [
+    name for name in ('cpu', 'cpu_core', 'cpu_atom') if os.path.exists(f'{DEVICES}/{name}')
+]
 NOBODY = 65534
 PERF_RECORD = 'perf record -o /dev/null --no-bpf-event'
 
 
 def pmu_type(name):
-    return int(read(f'/sys/bus/event_source/devices/{name}/type'))
+    return int(read(f'{DEVICES}/{name}/type'))
+
+
+def first_cpu(pmu):
+    path = f'{DEVICES}/{pmu}/cpus'
+    return int(re.match(r'\d+', read(path))[0]) if os.path.exists(path) else 0
 
 
 def record_program(command, path='capture', **options):

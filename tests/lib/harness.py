@@ -13,6 +13,7 @@ SPECS = f'{TOP}/specs'
 PERF_TESTS = next(iter(glob.glob('/usr/lib*/perf-core/tests')), '/usr/lib/perf-core/tests')
 PERF_SPECS = PERF_TESTS + ('/attr' if os.path.isdir(PERF_TESTS + '/attr') else '/shell/attr')
 ATTR_PY = next(iter(glob.glob(f'{PERF_TESTS}/**/attr.py', recursive=True)), None)
+MACHINE = os.environ.get('PERFATTR_MACHINE')
 THOROUGH = bool(os.environ.get('PERFATTR_TEST_ALL'))
 
 
@@ -82,11 +83,16 @@ def verdicts(ktap):
     return found
 
 
+def only(*machines):
+    """Leaves a test out on the other machines that its file runs on."""
+    return lambda test: test if MACHINE in machines else None
+
+
 def main():
     tests = {
         name[5:]: test
         for name, test in vars(sys.modules['__main__']).items()
-        if name.startswith('test_')
+        if name.startswith('test_') and test
     }
     names = sys.argv[1:] or list(tests)
     failed = False

@@ -2,6 +2,8 @@
 /*
  * Breaks real captures in every way that their specs should notice. The guests have saved them:
  * each $PERFATTR_WORK/captures-NAME holds those of the specs that its link "specs" leads to.
+ *
+ * Runs on: icelake
  */
 #include <glob.h>
 #include <kselftest_harness.h>

@@ -20,12 +20,13 @@ X86_DRIVERS=(rapl intel-cstate intel-uncore)
 # The last CPUID leaves that the plugin amends. Some drivers refuse to load under a hypervisor.
 BARE_METAL=level=0x23,xlevel=0x80000022,hypervisor=off
 
-# Settles $pmu, and sets $hardware to emulated, simulated, none or arm.
+# Settles $pmu, sets $hardware to emulated, simulated, none or arm, and names the $machine for tests.
 choose_hardware() {
 	if [ "$arch" = aarch64 ]; then
 		[[ $pmu =~ ^(|none|uncore)$ ]] || die "on arm64 the only PMU profile is uncore"
 		! $simulated || die "the simulated PMU is for x86-64 only"
-		hardware=arm
+		hardware=arm machine=arm64
+		[ "$pmu" != uncore ] || machine=uncore
 		return
 	fi
 
@@ -33,12 +34,13 @@ choose_hardware() {
 	[ "$pmu" != uncore ] || die "the uncore profile is for an arm64 kernel"
 	[ -n "${identities[$pmu]:-}" ] || die "no PMU profile '$pmu'; see --help"
 	[[ ! $pmu =~ ^(hybrid|lunar)$ ]] || [ "$cpus" -gt 1 ] || die "the $pmu profile needs two CPUs"
+	machine=$pmu
 	if [ "$pmu" = none ]; then
 		hardware=none
 	elif $simulated; then
 		[[ " $SIMULATED_PROFILES " = *" $pmu "* ]] ||
 			die "the simulated PMU has only these profiles: $SIMULATED_PROFILES"
-		hardware=simulated
+		hardware=simulated machine=simulated-$pmu
 	else
 		hardware=emulated
 	fi

@@ -15,25 +15,32 @@ struct binder {
 	struct arena *arena;
 	section_vec sections;
 	VEC(size_t) leaders; /* the index of each new section's leader */
-	VEC(size_t) from_metrics; /* new sections that another metric may need too */
 };
 
-/* Adds a constraint of one choice, and returns that to be filled in. */
-static struct choice *constrain(struct binder *binder, struct section *section, const char *key,
-				const char *text, struct origin origin)
+/* Adds a constraint, and returns its @nr choices to be filled in. */
+static struct choice *constrain_choices(struct binder *binder, struct section *section,
+					const char *key, const char *text, struct origin origin,
+					size_t nr)
 {
 	struct constraint *constraint = arena_alloc(binder->arena, sizeof(*constraint));
-	struct choice *choice = arena_alloc(binder->arena, sizeof(*choice));
+	struct choice *choices = arena_array(binder->arena, struct choice, nr);
 
 	*constraint = (struct constraint){ .text = arena_strdup(binder->arena, text),
 					   .origin = origin,
-					   .nr_choices = 1,
-					   .choices = choice };
+					   .nr_choices = nr,
+					   .choices = choices };
 	if (!constraint_identify(constraint, key))
 		constraint->subject = SUBJECT_LEADER;
-	choice->type = ANY_TYPE;
+	for (size_t i = 0; i < nr; i++)
+		choices[i].type = ANY_TYPE;
 	section_constrain(section, constraint);
-	return choice;
+	return choices;
+}
+
+static struct choice *constrain(struct binder *binder, struct section *section, const char *key,
+				const char *text, struct origin origin)
+{
+	return constrain_choices(binder, section, key, text, origin, 1);
 }
 
 static void unconstrain(struct binder *binder, struct section *section,
@@ -199,6 +206,20 @@ static const char *on_pmu(struct binder *binder, const char *variant, const stru
 	return arena_strdup(binder->arena, text);
 }
 
+/* AMD's core driver hands a precise event on to IBS, and it is still the event that was named. */
+static void require_pmu(struct binder *binder, struct section *section, const struct pmu *pmu,
+			struct origin origin)
+{
+	const struct pmu *ibs = machine_pmu_by_name(binder->machine, "ibs_op");
+	const bool may_forward = ibs && pmu->is_core && section_needs(section, "event");
+	struct choice *choices = constrain_choices(binder, section, "pmu", pmu->name, origin,
+						   may_forward ? 2 : 1);
+
+	choices[0].text = pmu->name;
+	if (may_forward)
+		choices[1].text = ibs->name;
+}
+
 static int add_for_pmu(struct binder *binder, const struct section *model, size_t leader,
 		       const encoding_vec *encodings, const struct pmu *pmu)
 {
@@ -215,8 +236,7 @@ static int add_for_pmu(struct binder *binder, const struct section *model, size_
 	vec_free(&own);
 
 	if (pmu) {
-		constrain(binder, copy, "pmu", pmu->name, named ? named->origin : model->origin)
-			->text = pmu->name;
+		require_pmu(binder, copy, pmu, named ? named->origin : model->origin);
 		if (!pmu->is_core || machine_nr_core_pmus(binder->machine) > 1)
 			copy->variant = on_pmu(binder, model->variant, pmu);
 	} else if (says_pmu(model, "each-core")) {
@@ -225,18 +245,28 @@ static int add_for_pmu(struct binder *binder, const struct section *model, size_
 	return settle_period(binder, copy);
 }
 
-static bool shares_earlier(struct binder *binder, const struct section *model,
-			   const struct need *need)
+static bool requires_event(const struct section *section, const struct encoding *encoding)
 {
-	vec_for_each(index, &binder->from_metrics) {
-		struct section *earlier = &binder->sections.at[*index];
+	const struct constraint *event = section_needs(section, "event");
 
-		if (earlier->origin.line == model->origin.line ||
-		    !encoding_equal(section_find(earlier, "event")->choices->encoding,
-				    &need->encoding))
-			continue;
-		/* perf opens an event once for all the metrics that need it. */
-		return earlier->min_events;
+	if (!event || !section->min_events)
+		return false;
+	for_each_choice(choice, event)
+		if (encoding_equal(choice->encoding, encoding))
+			return true;
+	return false;
+}
+
+/* perf opens an event once for all the metrics that need it. */
+static bool is_required_earlier(const struct binder *binder, const struct section *model,
+				const struct need *need)
+{
+	vec_for_each(earlier, &binder->sections) {
+		const bool is_from_metric = section_find(earlier, "metric");
+
+		if (earlier->origin.line != model->origin.line && (is_from_metric || model->shared) &&
+		    requires_event(earlier, &need->encoding))
+			return true;
 	}
 	return false;
 }
@@ -245,7 +275,7 @@ static int add_need(struct binder *binder, const struct section *model, size_t l
 		    const struct need *need)
 {
 	const struct constraint *metric = section_find(model, "metric");
-	const bool is_shared = shares_earlier(binder, model, need);
+	const bool is_shared = is_required_earlier(binder, model, need);
 	struct section *copy = add_copy(binder, model, leader);
 	encoding_vec forms = {};
 	struct encoding slots;
@@ -263,7 +293,6 @@ static int add_need(struct binder *binder, const struct section *model, size_t l
 	if (encoding_is_topdown(binder->machine, &need->encoding, &slots))
 		constrain(binder, copy, "leader", "slots", metric->origin)->encoding =
 			arena_copy(binder->arena, &slots, sizeof(slots));
-	vec_push(&binder->from_metrics, binder->sections.nr - 1);
 	return need->kind == NEED_TOOL ? 0 : settle_period(binder, copy);
 }
 
@@ -423,6 +452,5 @@ enum lookup spec_bind(struct spec *spec, const struct binding *binding)
 	vec_free(&spec->sections);
 	spec->sections = binder.sections;
 	vec_free(&binder.leaders);
-	vec_free(&binder.from_metrics);
 	return result;
 }

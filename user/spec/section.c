@@ -40,6 +40,12 @@ static int parse_if_present(struct section *section, const struct ini_key *key,
 	return ini_bool(key, &section->if_present);
 }
 
+static int parse_shared(struct section *section, const struct ini_key *key,
+			struct arena *arena __maybe_unused)
+{
+	return ini_bool(key, &section->shared);
+}
+
 static int parse_repeat(struct section *section, const struct ini_key *key,
 			struct arena *arena __maybe_unused)
 {
@@ -60,6 +66,7 @@ static const struct {
 	{ "group", parse_leader },
 	{ "optional", parse_optional },
 	{ "if_present", parse_if_present },
+	{ "shared", parse_shared },
 	{ "repeat", parse_repeat },
 };
 
@@ -202,13 +209,30 @@ static void add_bearer(struct map *map, const char *label, struct section *secti
 	}
 }
 
+/*
+ * Every base file of perf's has group_fd=-1. Where a section also allows the read format with and
+ * without GROUP, that is no more than a default: its event is grouped on some machines only.
+ */
+static bool has_default_group_fd(const struct section *section)
+{
+	const struct constraint *read_format = section_needs(section, "read_format");
+	bool allows[2] = {};
+
+	if (!read_format || !section->group_fd.text || !streq(section->group_fd.text, "-1") ||
+	    section->group_fd.origin.file == section->origin.file || !section_is_plain(section))
+		return false;
+	for_each_choice(choice, read_format)
+		allows[!!(choice->low & PERF_FORMAT_GROUP)] = true;
+	return allows[false] && allows[true];
+}
+
 static int find_leader(struct section *section, const struct map *by_name, const struct map *by_fd)
 {
 	const bool named = section->group.text;
 	const struct label *label = named ? &section->group : &section->group_fd;
 	const struct bearers *bearers;
 
-	if (!label->text || streq(label->text, "*"))
+	if (!label->text || streq(label->text, "*") || has_default_group_fd(section))
 		return 0;
 	section->place = PLACE_ROOT;
 	if (streq(label->text, named ? "none" : "-1"))
@@ -249,6 +273,8 @@ static int check_named(struct section *section)
 	if (section->if_present && !has_event && !has_metric)
 		return fail_at(section->origin,
 			       "if_present needs an event or a metric to look for");
+	if (section->shared && !has_metric)
+		return fail_at(section->origin, "shared is only for a section with a metric");
 	if (period)
 		for_each_choice(choice, period)
 			if (choice->text && ((!has_event && !has_metric) || period->nr_choices > 1))

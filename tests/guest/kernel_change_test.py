@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0
+"""
+A stored capture finds what differs between two kernels.
+
+Runs on: icelake
+"""
+from attrs import SOFTWARE, opening
+from guest import KERNEL, record
+from harness import TOP, equal, has, main, perfattr, records
+
+
+def test_kernel_change_is_found():
+    """6.12 accepts inherit with READ and TID. The stored capture was made there."""
+    stored = f'{TOP}/tests/data/v1-x86_64.capture'
+    if KERNEL < (6, 12):
+        has(
+            perfattr('replay', stored, status=1),
+            'sample_type=TID+READ inherit',
+            'errno: accepted -> EINVAL',
+            'before Linux 6.12',
+            '1 difference',
+        )
+    else:
+        perfattr('replay', stored)
+    equal(
+        records(record(opening(type=SOFTWARE, inherit=1, sample_type=18)))[0]['errno'],
+        'EINVAL' if KERNEL < (6, 12) else None,
+    )
+
+
+main()
