@@ -113,11 +113,11 @@ def test_energy_residency_and_uncore_count():
     assert all(counts(events, '-a', 'sleep', 0.1)) and events
 
 
-@only('icelake', 'sapphire')
+@only('icelake', 'sapphire', 'hybrid', 'lunar')
 def test_topdown_shares_out_the_slots():
     names = [f'topdown-{name}' for name in ('retiring', 'bad-spec', 'fe-bound', 'be-bound')]
-    group = ','.join(['slots', *names])
-    slots, *shares = counts(f'{{{group}}}'.split(','), 'loops', ROUNDS)
+    group = ','.join(f'{CORE_PMUS[0]}/{name}/' for name in ('slots', *names))
+    slots, *shares = counts(f'{{{group}}}'.split(','), *on_pmu(CORE_PMUS[0], 'loops', ROUNDS))
     assert slots > 5 * 8 * ROUNDS and all(shares) and abs(sum(shares) / slots - 1) < 0.02, shares
 
 

@@ -206,6 +206,30 @@ static const char *on_pmu(struct binder *binder, const char *variant, const stru
 	return arena_strdup(binder->arena, text);
 }
 
+static bool names_encoding(const struct section *section, const struct encoding *encoding)
+{
+	const struct constraint *event = section_needs(section, "event");
+
+	if (!event)
+		return false;
+	for_each_choice(choice, event)
+		if (encoding_equal(choice->encoding, encoding))
+			return true;
+	return false;
+}
+
+/* With "shared", an earlier section that names the same event says whether it is required. */
+static bool is_left_to_earlier(const struct binder *binder, const struct section *model,
+			       const struct encoding *encoding)
+{
+	if (!model->shared)
+		return false;
+	vec_for_each(earlier, &binder->sections)
+		if (earlier->origin.line != model->origin.line && names_encoding(earlier, encoding))
+			return true;
+	return false;
+}
+
 /* AMD's core driver hands a precise event on to IBS, and it is still the event that was named. */
 static void require_pmu(struct binder *binder, struct section *section, const struct pmu *pmu,
 			struct origin origin)
@@ -233,6 +257,8 @@ static int add_for_pmu(struct binder *binder, const struct section *model, size_
 			vec_push(&own, *encoding);
 	if (event)
 		set_encodings(binder, copy, event->text, event, own.at, own.nr);
+	if (own.nr && is_left_to_earlier(binder, model, own.at))
+		copy->min_events = 0;
 	vec_free(&own);
 
 	if (pmu) {
@@ -245,29 +271,14 @@ static int add_for_pmu(struct binder *binder, const struct section *model, size_
 	return settle_period(binder, copy);
 }
 
-static bool requires_event(const struct section *section, const struct encoding *encoding)
-{
-	const struct constraint *event = section_needs(section, "event");
-
-	if (!event || !section->min_events)
-		return false;
-	for_each_choice(choice, event)
-		if (encoding_equal(choice->encoding, encoding))
-			return true;
-	return false;
-}
-
 /* perf opens an event once for all the metrics that need it. */
-static bool is_required_earlier(const struct binder *binder, const struct section *model,
-				const struct need *need)
+static bool is_needed_earlier(const struct binder *binder, const struct section *model,
+			      const struct need *need)
 {
-	vec_for_each(earlier, &binder->sections) {
-		const bool is_from_metric = section_find(earlier, "metric");
-
-		if (earlier->origin.line != model->origin.line && (is_from_metric || model->shared) &&
-		    requires_event(earlier, &need->encoding))
+	vec_for_each(earlier, &binder->sections)
+		if (earlier->origin.line != model->origin.line && earlier->min_events &&
+		    section_find(earlier, "metric") && names_encoding(earlier, &need->encoding))
 			return true;
-	}
 	return false;
 }
 
@@ -275,7 +286,8 @@ static int add_need(struct binder *binder, const struct section *model, size_t l
 		    const struct need *need)
 {
 	const struct constraint *metric = section_find(model, "metric");
-	const bool is_shared = is_required_earlier(binder, model, need);
+	const bool is_shared = is_needed_earlier(binder, model, need) ||
+			       is_left_to_earlier(binder, model, &need->encoding);
 	struct section *copy = add_copy(binder, model, leader);
 	encoding_vec forms = {};
 	struct encoding slots;

@@ -273,8 +273,8 @@ static int check_named(struct section *section)
 	if (section->if_present && !has_event && !has_metric)
 		return fail_at(section->origin,
 			       "if_present needs an event or a metric to look for");
-	if (section->shared && !has_metric)
-		return fail_at(section->origin, "shared is only for a section with a metric");
+	if (section->shared && !has_event && !has_metric)
+		return fail_at(section->origin, "shared needs an event or a metric to look for");
 	if (period)
 		for_each_choice(choice, period)
 			if (choice->text && ((!has_event && !has_metric) || period->nr_choices > 1))

@@ -27,7 +27,7 @@ struct section {
 	VEC(const struct constraint *) constraints; /* its base's among them */
 	bool optional;
 	bool if_present;
-	bool shared; /* of a metric: an event that an earlier section requires is not required again */
+	bool shared; /* an event that an earlier section names too is optional here */
 	bool has_repeat;
 	/* How many events it stands for; for a member, in each group. */
 	u64 min_events;

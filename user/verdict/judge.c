@@ -137,6 +137,9 @@ static void count_refusal(struct match *match, const struct event *event, struct
 		return;
 	tally->has_forbidden_refusal |=
 		match->left_over[event->number] && match_needs_section(match, event);
+	/* A section expects this refusal. */
+	if (match->covering[event->number])
+		return;
 	index_find(&tally->unmatched, NULL, event_call(event)->attr, &match->found);
 	vec_for_each(section, &match->found) {
 		if (tally->is_refused[(*section)->number] ||

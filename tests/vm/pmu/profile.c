@@ -100,10 +100,10 @@ static const struct profile profiles[] = {
 		.lbr_depth = 32,
 		.energy = intel_server_energy, .residencies = intel_residencies,
 	}, {
-		/* Alder Lake reports only what both types have. Its driver knows the rest. */
 		.name = "hybrid", .vendor = VENDOR_INTEL, .version = 5, .width = 48,
 		.core_types = { { .hybrid_id = 0x40000001, .nr_general = 8, .fixed_mask = 0xf,
-				  .slots_per_cycle = 6, .capabilities = ALDERLAKE_CAPS },
+				  .slots_per_cycle = 6,
+				  .capabilities = ALDERLAKE_CAPS | CAP_PERF_METRICS },
 				{ .hybrid_id = 0x20000001, .nr_general = 6, .fixed_mask = 0x7,
 				  .capabilities = ALDERLAKE_CAPS } },
 		.lbr_depth = 32,
