@@ -55,11 +55,12 @@ test-programs:
 	$(MAKE) -s $(JOBS) O=build/fuzzing CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' \
 		build/fuzzing/fuzz
 
+SPECS := specs
 run:
 	@tests/vm/packages build guest
 	@tests/vm/qemu >/dev/null || { simulated=--simulated; \
 		echo 'No QEMU that can run the real PMU drivers: going on with the simulated PMU.'; }; \
-		set -x; tests/vm/run $$simulated -- perfattr run --strict specs
+		set -x; tests/vm/run $$simulated -- perfattr run --strict $(SPECS)
 
 test: test-programs
 	tests/run $(TEST_OPTIONS)

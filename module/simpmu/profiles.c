@@ -71,13 +71,16 @@ static const u64 zen_generic[PERF_COUNT_HW_MAX] = {
 #define INTEL_CORE .config_mask = 0xffacffff, .generic = intel_generic, .has_branch_stack = true
 
 static const struct model bonnell = {
-	.name = "cpu", INTEL_CORE, .nr_counters = 2, .nr_fixed = 3, .max_precise = 1,
+	.name = "cpu", INTEL_CORE, .nr_counters = 2, .nr_fixed = 3, .max_precise = 2,
+	.has_early_lbr = true,
+	.caches = { "y- y- --", "yy xx --", "yy yy --", "yy yy --", "yy xx xx", "yy xx xx", "-- -- --" },
 	.formats = { common_formats, intel_formats, FILES({ "any", "config:21" }) },
 	.events = { intel_events },
 };
 
 static const struct model skylake = {
-	.name = "cpu", INTEL_CORE, .nr_counters = 8, .nr_fixed = 3, .max_precise = 3,
+	.name = "cpu", INTEL_CORE, .nr_counters = 4, .nr_fixed = 3, .max_precise = 3,
+	.caches = { "yy y- --", "-y xx --", "yy yy --", "yy yy --", "yy xx xx", "yy xx xx", "yy yy --" },
 	.formats = { common_formats, big_core_formats,
 		     FILES({ "event", "config:0-7" }, { "pc", "config:19" }, { "any", "config:21" }) },
 	.events = { intel_events },
@@ -86,6 +89,7 @@ static const struct model skylake = {
 static const struct model icelake = {
 	.name = "cpu", INTEL_CORE, .nr_counters = 8, .nr_fixed = 4, .max_precise = 3,
 	.nr_topdown = 4,
+	.caches = { "yy y- --", "-y xx --", "yy yy --", "yy yy --", "xy xx xx", "yy xx xx", "yy yy --" },
 	.formats = { common_formats, intel_formats, big_core_formats },
 	.events = { intel_events, topdown_events },
 };
@@ -93,6 +97,7 @@ static const struct model icelake = {
 static const struct model alderlake_core = {
 	.name = "cpu_core", INTEL_CORE, .nr_counters = 8, .nr_fixed = 4, .max_precise = 3,
 	.nr_topdown = 8, .coverage = COVERS_FIRST_HALF,
+	.caches = { "yy y- --", "-y xx --", "yy yy --", "yy yy --", "xy xx xx", "yy xx xx", "yy -- --" },
 	.formats = { common_formats, intel_formats, big_core_formats },
 	.events = { intel_events, topdown_events,
 		    FILES({ "topdown-heavy-ops", "event=0x00,umask=0x84" },
@@ -104,6 +109,7 @@ static const struct model alderlake_core = {
 static const struct model alderlake_atom = {
 	.name = "cpu_atom", INTEL_CORE, .nr_counters = 6, .nr_fixed = 3, .max_precise = 3,
 	.coverage = COVERS_SECOND_HALF,
+	.caches = { "y- y- --", "yy xx --", "yy yy --", "yy yy --", "xy xx xx", "yy xx xx", "-- -- --" },
 	.formats = { common_formats, intel_formats,
 		     FILES({ "offcore_rsp", "config1:0-63" }, { "ldlat", "config1:0-15" }) },
 	.events = { intel_events,
@@ -115,6 +121,8 @@ static const struct model alderlake_atom = {
 
 static const struct model zen = {
 	.name = "cpu", .config_mask = 0xfff84ffffULL, .generic = zen_generic, .nr_counters = 6,
+	.has_ibs = true,
+	.caches = { "yy -- y-", "yy xx --", "-- -- --", "yy -- --", "yy xx xx", "yy xx xx", "-- xx xx" },
 	.formats = { common_formats, FILES({ "event", "config:0-7,32-35" }) },
 	.events = { FILES({ "cpu-cycles", "event=0x76" },
 			  { "instructions", "event=0xc0" },

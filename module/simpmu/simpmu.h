@@ -12,6 +12,8 @@
 #define RAW_CYCLES 0x3c
 #define RAW_REF_CYCLES 0x300
 #define RAW_SLOTS 0x400
+/* The topdown events follow it, with a unit mask each. */
+#define RAW_FIRST_TOPDOWN 0x8000
 
 /* The bits of what is programmed. */
 #define SELECT_EVENT 0xffffULL
@@ -31,6 +33,12 @@ enum coverage {
 	COVERS_PACKAGE, /* an uncore PMU */
 };
 
+enum cache_support {
+	CACHE_COUNTED = 'y',
+	CACHE_ABSENT = '-', /* ENOENT */
+	CACHE_MEANINGLESS = 'x', /* EINVAL */
+};
+
 #define MAX_TABLES 3
 
 struct model {
@@ -41,8 +49,15 @@ struct model {
 	u8 nr_topdown; /* events that are read off slots, and take no counter */
 	u8 max_precise;
 	bool has_branch_stack;
+	bool has_early_lbr; /* it has no call stack mode, and precise_ip 2 needs it unfiltered */
+	bool has_ibs; /* precise events go there; cycles is the only one that it takes */
 	u64 config_mask;
 	const u64 *generic; /* raw configs by enum perf_hw_id; 0 where there is none */
+	/*
+	 * For each cache: the accesses and misses of reads, of writes and of prefetches, as three
+	 * pairs of enum cache_support.
+	 */
+	const char *caches[PERF_COUNT_HW_CACHE_MAX];
 	/* Each table ends with an empty row. */
 	const struct sysfs_file *formats[MAX_TABLES];
 	const struct sysfs_file *events[MAX_TABLES];
@@ -94,9 +109,16 @@ static inline bool has_bug(enum bug bug)
 	return READ_ONCE(planted_bug) == bug;
 }
 
+static inline bool is_topdown(const struct perf_event *event)
+{
+	const u64 raw = event->hw.config & SELECT_EVENT;
+
+	return !(raw & 0xff) && raw >= RAW_FIRST_TOPDOWN &&
+	       (raw - RAW_FIRST_TOPDOWN) >> 8 < to_simpmu(event->pmu)->model->nr_topdown;
+}
+
 /* validate.c */
 int simpmu_event_init(struct perf_event *event);
-bool is_topdown(const struct perf_event *event);
 
 /* counters.c: returns the counter's index, or a negative number if none is free. */
 int counters_take(struct counters *counters, const struct perf_event *event);

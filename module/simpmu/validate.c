@@ -2,17 +2,9 @@
 /* Which events a simulated PMU takes, and what it programs for them. */
 #include "simpmu.h"
 
-#define RAW_FIRST_TOPDOWN 0x8000
 /* Cache events get an event code that no model uses, and a unit mask of their own. */
 #define RAW_CACHE 0xfe
-
-bool is_topdown(const struct perf_event *event)
-{
-	const u64 raw = event->hw.config & SELECT_EVENT;
-
-	return !(raw & 0xff) && raw >= RAW_FIRST_TOPDOWN &&
-	       (raw - RAW_FIRST_TOPDOWN) >> 8 < to_simpmu(event->pmu)->model->nr_topdown;
-}
+#define IBS_MAX_PRECISE 2
 
 static s64 map_generic(const struct model *model, u64 config)
 {
@@ -25,17 +17,23 @@ static s64 map_generic(const struct model *model, u64 config)
 	return model->generic[config] ? (s64)model->generic[config] : -ENOENT;
 }
 
-static s64 map_cache(u64 config)
+static s64 map_cache(const struct model *model, u64 config)
 {
 	const u8 cache = config, op = config >> 8, result = config >> 16;
 
 	if (cache >= PERF_COUNT_HW_CACHE_MAX || op >= PERF_COUNT_HW_CACHE_OP_MAX ||
 	    result >= PERF_COUNT_HW_CACHE_RESULT_MAX)
 		return -EINVAL;
-	if (op == PERF_COUNT_HW_CACHE_OP_WRITE &&
-	    (cache == PERF_COUNT_HW_CACHE_L1I || cache == PERF_COUNT_HW_CACHE_ITLB))
+
+	/* A space follows each pair. */
+	switch (model->caches[cache][op * (PERF_COUNT_HW_CACHE_RESULT_MAX + 1) + result]) {
+	case CACHE_COUNTED:
+		return RAW_CACHE | (cache << 3 | op << 1 | result) << 8;
+	case CACHE_ABSENT:
+		return -ENOENT;
+	default:
 		return -EINVAL;
-	return RAW_CACHE | (cache << 3 | op << 1 | result) << 8;
+	}
 }
 
 /* The raw event, or a negative errno. */
@@ -47,7 +45,7 @@ static s64 map_event(const struct perf_event *event)
 	if (attr->type == PERF_TYPE_HARDWARE && model->generic)
 		return map_generic(model, attr->config);
 	if (attr->type == PERF_TYPE_HW_CACHE && model->generic)
-		return map_cache(attr->config);
+		return map_cache(model, attr->config);
 	/* The core offers a type that it does not know to every PMU. */
 	if (attr->type != event->pmu->type && !has_bug(PLANTED_CLAIMS_FOREIGN))
 		return -ENOENT;
@@ -55,21 +53,51 @@ static s64 map_event(const struct perf_event *event)
 	       ~(has_bug(PLANTED_DROPS_CONFIG_BIT) ? SELECT_EDGE : 0);
 }
 
+static int check_ibs(struct perf_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	if (attr->precise_ip > IBS_MAX_PRECISE)
+		return -EOPNOTSUPP;
+	if ((event->hw.config & SELECT_EVENT) !=
+	    to_simpmu(event->pmu)->model->generic[PERF_COUNT_HW_CPU_CYCLES])
+		return -ENOENT;
+	if (has_branch_stack(event))
+		return -EOPNOTSUPP;
+	if (!is_sampling_event(event) || event_has_any_exclude_flag(event))
+		return -EINVAL;
+	return 0;
+}
+
+static bool has_branch_filter(const struct model *model, const struct perf_event_attr *attr)
+{
+	const u64 kinds = attr->branch_sample_type & ~PERF_SAMPLE_BRANCH_PLM_ALL;
+
+	if (!model->has_early_lbr)
+		return model->has_branch_stack;
+	if (attr->precise_ip > 1)
+		return kinds == PERF_SAMPLE_BRANCH_ANY;
+	return !(kinds & PERF_SAMPLE_BRANCH_CALL_STACK);
+}
+
 static int check_features(const struct model *model, struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
 
+	if (attr->precise_ip && model->has_ibs)
+		return check_ibs(event);
 	if (attr->precise_ip > model->max_precise ||
-	    (has_branch_stack(event) && !model->has_branch_stack))
+	    (has_branch_stack(event) && !has_branch_filter(model, attr)))
 		return -EOPNOTSUPP;
 	if (attr->precise_ip && !is_sampling_event(event))
 		return -EINVAL;
 	if (model->coverage == COVERS_PACKAGE)
 		return event->cpu < 0 || is_sampling_event(event) ? -EINVAL : 0;
-	return has_bug(attr->exclude_guest ? PLANTED_REFUSES_EXCLUDE_GUEST :
-					     PLANTED_NEEDS_EXCLUDE_GUEST) ?
-		       -EINVAL :
-		       0;
+	if (attr->exclude_guest && has_bug(PLANTED_REFUSES_EXCLUDE_GUEST))
+		return -EINVAL;
+	if (!attr->exclude_guest && has_bug(PLANTED_NEEDS_EXCLUDE_GUEST))
+		return -EINVAL;
+	return 0;
 }
 
 static bool fits(struct counters *counters, const struct pmu *pmu, struct perf_event *member)

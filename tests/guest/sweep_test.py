@@ -55,7 +55,7 @@ def test_save_the_sweep():
     os.makedirs(f'{WORK}/captures-sweep')
     calls = records(record(*script, path=f'{WORK}/captures-sweep/sweep.data'))
     assert len(calls) == nr_calls
-    assert {None, 'ENOENT', 'EINVAL', 'EOPNOTSUPP'} <= {call['errno'] for call in calls}
+    assert {None, 'ENOENT', 'EINVAL'} <= {call['errno'] for call in calls}
 
 
 main()

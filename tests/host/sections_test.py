@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What one section leaves to another, or to the machine: shared, and an inherited group_fd."""
+from attrs import SOFTWARE
+from captures import Capture
+from harness import has, main, perfattr, write
+
+FAULTS, SWITCHES = dict(type=SOFTWARE, config=2), dict(type=SOFTWARE, config=3)
+
+
+def check(spec, status, *calls):
+    capture = Capture()
+    for call in calls:
+        capture.call(**call)
+    return perfattr('check', capture.save(), write('spec', spec), status=status)
+
+
+def test_shared_event_is_required_once():
+    spec = '[event-a]\nevent = page-faults\n[event-b]\nevent = page-faults, context-switches\n'
+    check(spec, 1, FAULTS, SWITCHES)
+    check(spec + 'shared = 1', 0, FAULTS, SWITCHES)
+    has(check(spec + 'shared = 1', 1, FAULTS), 'context-switches is missing')
+    has(check(spec + 'shared = 1', 1, SWITCHES), '[event-a]')
+    has(check('[event]\nshared = 1', 2, FAULTS), 'shared needs an event or a metric')
+
+
+def test_strict_allows_a_refusal_that_another_section_expects():
+    spec = '[event-a]\nevent = page-faults\nerrno = ENOENT\n[event-b]\nevent = page-faults\noptional = 1'
+    capture = Capture().also(errno=2, **FAULTS).save()
+    perfattr('check', '--strict', capture, write('spec', spec))
+
+
+def test_inherited_group_fd_holds_unless_the_read_format_allows_a_group():
+    group = dict(FAULTS, read_format=15), dict(SWITCHES, read_format=15, leader=1)
+    spec = '[event1:base]\nfd=1\nconfig=2\n[event2:base]\nfd=2\nconfig=3\n'
+    write('base', '[event]\ngroup_fd=-1\ntype=1\nread_format=3|15')
+    check(spec, 0, *group)
+    has(check(spec + 'group_fd=-1', 1, *group), 'group')
+    write('base', '[event]\ngroup_fd=-1\ntype=1\nread_format=15')
+    has(check(spec, 1, *group), 'group')
+
+
+main()
