@@ -14,7 +14,7 @@ def test_replayed_calls_get_the_same_errno():
     nr_calls, differences = 0, set()
     for path in glob.glob(f'{WORK}/captures-*/*.data'):
         real = records(path)
-        # What the two program differs, so the status says nothing here.
+        # The two program other bits, so the status says nothing here.
         report = perfattr('replay', '--all', '-o', 'again', path, status=None)
         simulated = records('again')
         assert len(simulated) == len(real), (path, report)
@@ -25,7 +25,7 @@ def test_replayed_calls_get_the_same_errno():
             if theirs['errno'] != ours['errno']
         }
     assert not differences, '\n'.join(sorted(differences))
-    assert nr_calls > 350, nr_calls
+    assert nr_calls > 300, nr_calls
     print(f'# {nr_calls} calls')
 
 

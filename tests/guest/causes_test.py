@@ -18,6 +18,8 @@ from harness import TOP, equal, has, lacks, main, perfattr, read, records, write
 KPROBE, UPROBE, UNCORE = map(pmu_type, ('kprobe', 'uprobe', 'uncore_cbox_0'))
 SWITCH = int(read('/sys/kernel/tracing/events/sched/sched_switch/id'))
 RATE = '/proc/sys/kernel/perf_event_max_sample_rate'
+# While this is 0, as in the guest, the kernel refuses a new rate.
+THROTTLE = '/proc/sys/kernel/perf_cpu_time_max_percent'
 CPU_1 = '/sys/devices/system/cpu/cpu1/online'
 CYCLES = dict(type=0, config=0)
 USER = dict(exclude_kernel=1, exclude_hv=1)
@@ -52,7 +54,10 @@ FAULTS = {
     ),
     'namespaces': dict(namespaces=1, **USER, **as_nobody(2)),
     'sample-rate': dict(
-        freq=1, sample_freq=700, before=[f'write {RATE} 600'], after=[f'write {RATE} 100000']
+        freq=1,
+        sample_freq=700,
+        before=[f'write {THROTTLE} 25', f'write {RATE} 600'],
+        after=[f'write {RATE} 100000', f'write {THROTTLE} 0'],
     ),
     'period': dict(sample_period=1 << 63),
     'paranoid-physical': dict(sample_type=1 << 19, **USER, **as_nobody(2)),
@@ -251,7 +256,7 @@ def test_refused_member_in_its_place():
         '(cpu 0x1008): self, any CPU: EINVAL',
         'no counter is left',
     )
-    pinned = [opening(type=RAW, config=0x2000 + i, pinned=1) for i in range(8)]
+    pinned = [opening(type=RAW, config=i << 8 | 0xC5, pinned=1) for i in range(8)]
     has(perfattr('show', record(*pinned, opening(config=4), 'spin 20')), 'opened, never scheduled')
 
 

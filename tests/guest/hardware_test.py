@@ -7,6 +7,7 @@ Runs on: x86
 import collections
 import glob
 import os
+import re
 
 from attrs import opening
 from guest import CORE_PMUS, DEVICES, first_cpu, pmu_type, record
@@ -41,9 +42,12 @@ def counts(events, *command):
 
 
 def test_the_kernels_own_drivers_find_their_model():
-    log = run('dmesg').stdout
+    log = '\n'.join(
+        re.findall('.*(?:Performance Events|MSR access error|Bug]).*', run('dmesg').stdout)
+    )
     has(log, MODEL.banner)
-    lacks(log, 'perfattr_simpmu', 'unchecked MSR access', 'Firmware Bug]: cpu')
+    lacks(log, 'MSR access error', 'Bug]: cpu')
+    assert not os.path.exists('/sys/module/perfattr_simpmu')
     equal(set(MODEL.others.split()) - set(os.listdir(DEVICES)), set())
     for pmu in CORE_PMUS:
         equal(int(read(f'{DEVICES}/{pmu}/caps/max_precise')), MODEL.max_precise)
@@ -78,9 +82,25 @@ def test_samples_fall_where_the_time_goes():
     period = 199999
     events = ','.join(f'{pmu}/instructions/u' for pmu in CORE_PMUS)
     script = '; '.join(' '.join(map(str, on_pmu(pmu, 'loops', ROUNDS))) for pmu in CORE_PMUS)
-    run('perf', 'record', '--no-bpf-event', '-B', '-e', events, '-c', period, 'sh', '-c', script)
+    run(
+        'perf',
+        'record',
+        '-o',
+        'data',
+        '--no-bpf-event',
+        '-B',
+        '-e',
+        events,
+        '-c',
+        period,
+        'sh',
+        '-c',
+        script,
+    )
     samples = collections.Counter(
-        run('perf', 'script', '-F', 'ip,sym', '--kallsyms', '/dev/null').stdout.split()
+        run(
+            'perf', 'script', '-i', 'data', '-F', 'ip,sym', '--kallsyms', '/dev/null'
+        ).stdout.split()
     )
     for name, instructions in ('three_quarters', 6 * ROUNDS), ('one_quarter', 2 * ROUNDS):
         expected = len(CORE_PMUS) * instructions / period

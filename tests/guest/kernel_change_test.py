@@ -10,18 +10,14 @@ from harness import TOP, equal, has, main, perfattr, records
 
 
 def test_kernel_change_is_found():
-    """6.12 accepts inherit with READ and TID. The stored capture was made there."""
-    stored = f'{TOP}/tests/data/v1-x86_64.capture'
+    """
+    6.12 accepts inherit with READ and TID. The stored capture was made there, on the simulated PMU,
+    so what the driver programs differs on every kernel.
+    """
+    report = perfattr('replay', f'{TOP}/tests/data/v1-x86_64.capture', status=1)
     if KERNEL < (6, 12):
-        has(
-            perfattr('replay', stored, status=1),
-            'sample_type=TID+READ inherit',
-            'errno: accepted -> EINVAL',
-            'before Linux 6.12',
-            '1 difference',
-        )
-    else:
-        perfattr('replay', stored)
+        has(report, 'sample_type=TID+READ inherit', 'accepted -> EINVAL', 'before Linux 6.12')
+    equal(report.count('errno:'), KERNEL < (6, 12))
     equal(
         records(record(opening(type=SOFTWARE, inherit=1, sample_type=18)))[0]['errno'],
         'EINVAL' if KERNEL < (6, 12) else None,

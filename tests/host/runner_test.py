@@ -73,7 +73,9 @@ def cache_without_qemu():
 def test_without_a_new_qemu_the_real_drivers_are_left_out():
     environment = cache_without_qemu()
     old = shutil.which('qemu-system-x86_64')
-    script = f'#!/bin/sh\n[ "$1" = --version ] || exec {old} "$@"\necho QEMU emulator version 7.2.0\n'
+    script = (
+        f'#!/bin/sh\n[ "$1" = --version ] || exec {old} "$@"\necho QEMU emulator version 7.2.0\n'
+    )
     os.chmod(write('bin/qemu-system-x86_64', script), 0o755)
     environment['PATH'] = f'{os.getcwd()}/bin:{environment["PATH"]}'
     environment.pop('MAKEFLAGS', None)
