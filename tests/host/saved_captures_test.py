@@ -38,11 +38,13 @@ def test_no_spec_passes_the_capture_of_another():
         results = verdicts(perfattr('check', path, SPECS, status=1))
         passes |= {(spec, name) for spec, result in results.items() if result == 'pass'}
     assert len(passes) >= 14, passes
-    # perf lowers its default frequency to the kernel's limit, so that spec allows a lower one.
-    equal(
-        {(spec, name) for spec, name in passes if spec != name},
-        {('test-record-default', 'test-record-frequency')},
-    )
+    allowed = {
+        # perf lowers its default frequency to the kernel's limit, so the spec allows a lower one.
+        ('test-record-default', 'test-record-frequency'),
+        # Most models refuse the two events that -ddd adds, and a spec allows refused calls.
+        ('test-stat-detailed-2', 'test-stat-detailed-3'),
+    }
+    equal({(spec, name) for spec, name in passes if spec != name} - allowed, set())
 
 
 @only('icelake', 'skylake')
