@@ -24,6 +24,7 @@ static void add_call(record_buffer *records, const made_calls *calls, size_t ind
 		.caller = { .pid = FIRST_PID,
 			    .tid = FIRST_PID,
 			    .own_pid = FIRST_PID,
+			    .own_tid = FIRST_PID,
 			    .comm = "made-up" },
 		.pid = call->thread ? (s32)call->thread : -1,
 		.cpu = call->cpu,

@@ -15,6 +15,7 @@ struct puzzle {
 	int nr_events;
 	int kind[MAX_EVENTS];
 	int leader[MAX_EVENTS]; /* or NOWHERE */
+	int thread[MAX_EVENTS]; /* 0 or 1; a member has its leader's */
 
 	int nr_sections;
 	unsigned int kinds[MAX_SECTIONS]; /* a bit for each that it takes */
@@ -35,6 +36,9 @@ static void make_puzzle(struct puzzle *puzzle, u64 *seed)
 		puzzle->kind[i] = (int)random_below(seed, NR_KINDS);
 		puzzle->leader[i] =
 			leader < i && puzzle->leader[leader] == NOWHERE ? leader : NOWHERE;
+		puzzle->thread[i] = (int)random_below(seed, 2);
+		if (puzzle->leader[i] != NOWHERE)
+			puzzle->thread[i] = puzzle->thread[leader];
 	}
 	for (int i = 0; i < puzzle->nr_sections; i++) {
 		const int group = (int)random_below(seed, i + 2) - 2;
@@ -51,6 +55,44 @@ static void make_puzzle(struct puzzle *puzzle, u64 *seed)
 		puzzle->group[group] = NOWHERE;
 		puzzle->min[group] = MAX(puzzle->min[group], !!puzzle->min[i]);
 	}
+}
+
+static bool groups_agree(const struct puzzle *puzzle, int a, int b)
+{
+	int surplus[NR_KINDS] = {};
+
+	for (int i = 0; i < puzzle->nr_events; i++)
+		surplus[puzzle->kind[i]] += (puzzle->leader[i] == a) - (puzzle->leader[i] == b);
+	return puzzle->kind[a] == puzzle->kind[b] &&
+	       !memcmp(surplus, (int[NR_KINDS]){}, sizeof(surplus));
+}
+
+/* Leaves out each group of thread 1 that agrees with a group of thread 0 not yet used for that. */
+static struct puzzle fold_threads(const struct puzzle *raw)
+{
+	bool is_used[MAX_EVENTS] = {}, is_folded[MAX_EVENTS] = {};
+	struct puzzle folded = *raw;
+	int index[MAX_EVENTS] = {};
+
+	for (int i = 0; i < raw->nr_events; i++) {
+		for (int j = 0; j < raw->nr_events && !is_folded[i]; j++) {
+			is_folded[i] = raw->leader[i] == NOWHERE && raw->leader[j] == NOWHERE &&
+				       raw->thread[i] && !raw->thread[j] && !is_used[j] &&
+				       groups_agree(raw, i, j);
+			is_used[j] |= is_folded[i];
+		}
+	}
+	folded.nr_events = 0;
+	for (int i = 0; i < raw->nr_events; i++) {
+		const int leader = raw->leader[i];
+
+		if (is_folded[leader == NOWHERE ? i : leader])
+			continue;
+		index[i] = folded.nr_events++;
+		folded.kind[index[i]] = raw->kind[i];
+		folded.leader[index[i]] = leader == NOWHERE ? NOWHERE : index[leader];
+	}
+	return folded;
 }
 
 static bool may_take(const struct puzzle *puzzle, const int *choice, int event)
@@ -161,6 +203,7 @@ static void write_capture(struct capture *capture, const struct puzzle *puzzle, 
 				 (struct made_call){
 					 .attr.words = { PERF_TYPE_SOFTWARE, puzzle->kind[event] },
 					 .cpu = cpu,
+					 .thread = 1000 + puzzle->thread[event],
 					 .leader = leader == NOWHERE ? -1 : index[leader] });
 		}
 	}
@@ -176,11 +219,12 @@ TEST(agrees_with_brute_force_in_any_order)
 	for (u64 start = 0; start < NR_SEEDS; start++) {
 		u64 seed = start << 32;
 		int choice[MAX_EVENTS];
-		struct puzzle puzzle;
+		struct puzzle puzzle, folded;
 		bool expected;
 
 		make_puzzle(&puzzle, &seed);
-		expected = has_solution(&puzzle, choice, 0);
+		folded = fold_threads(&puzzle);
+		expected = has_solution(&folded, choice, 0);
 		nr_passes += expected;
 		for (int order = 0; order < 2; order++) {
 			char *spec __free = write_spec(&puzzle, &seed);

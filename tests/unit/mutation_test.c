@@ -2,34 +2,149 @@
 /*
  * Breaks real captures in every way that their specs should notice. The guests have saved them:
  * each $PERFATTR_WORK/captures-NAME holds those of the specs that its link "specs" leads to.
+ *
+ * Which mutants must fail is decided here, call by call, without the matcher and without folding.
  */
 #include <glob.h>
 #include <kselftest_harness.h>
 
 #include "capture/file.h"
-#include "match/match.h"
 #include "spec/bind.h"
 #include "verdict/judge.h"
 
 #define TIMEOUT 600
+/* Flipping a high bit is unlikely to turn one of the events into another of them. */
+#define HIGHEST_FLIPPED_BIT 19
 
 struct victim {
 	struct __test_metadata *test;
 	const char *spec_path;
 	struct capture capture;
 	struct evidence evidence;
-	struct spec spec; /* bound, with the match that tells which section has which event */
-	struct topology topology;
-	struct match match;
+	struct spec spec; /* bound to the capture's machine */
+	call_vec calls; /* as they were captured, with a copy of each in @originals */
+	struct call *originals;
 	size_t nr_mutants;
 };
+
+static bool is_event(const struct attr *attr, const struct encoding *encoding)
+{
+	const u64 type = attr_get(attr, FIELD_type);
+
+	return type == encoding->type && attr_get(attr, FIELD_config1) == encoding->configs[1] &&
+	       (u32)attr_get(attr, FIELD_config) == (u32)encoding->configs[0];
+}
+
+/* A key that is not understood here allows everything, so that no mutant is wrongly condemned. */
+static bool key_allows(const struct constraint *key, const struct call *call)
+{
+	const enum field_id id = key->field;
+
+	if (key->subject != SUBJECT_EVENT && (key->subject != SUBJECT_FIELD || id > FIELD_flags ||
+					      fields[id].format == FORMAT_SIGNED))
+		return true;
+	if (id == FIELD_sample_freq && !call_get(call, FIELD_freq))
+		return true;
+	for_each_choice(choice, key) {
+		if (key->subject == SUBJECT_EVENT) {
+			if (is_event(call->attr, choice->encoding))
+				return true;
+		} else if (choice->text || (call_get(call, id) >= choice->low &&
+					    call_get(call, id) <= choice->high)) {
+			return true;
+		}
+	}
+	return !key->nr_choices;
+}
+
+/* Whether it sets a bit that "others = 0" forbids. The fields that a name can set are exempt. */
+static bool sets_unnamed_bit(const struct section *section, const struct call *call)
+{
+	static const enum field_id exempt[] = {
+		FIELD_type,	  FIELD_size,	      FIELD_config,	    FIELD_config1,
+		FIELD_config2,	  FIELD_config3,      FIELD_config4,	    FIELD_precise_ip,
+		FIELD_exclude_hv, FIELD_exclude_user, FIELD_exclude_kernel,
+	};
+	struct attr rest = *call->attr;
+
+	for (size_t i = 0; i < ARRAY_SIZE(exempt); i++)
+		attr_set(&rest, exempt[i], 0);
+	vec_for_each(key, &section->constraints)
+		if ((*key)->field < NR_ATTR_FIELDS)
+			attr_set(&rest, (*key)->field, 0);
+	return memcmp(rest.words, (u64[ATTR_WORDS]){}, sizeof(rest.words)) != 0;
+}
+
+static bool keys_allow(const struct section *section, const struct call *call)
+{
+	if (!call->attr || (call_refused(call) && !section_find(section, "errno")))
+		return false;
+	vec_for_each(key, &section->constraints)
+		if (!key_allows(*key, call))
+			return false;
+	return !section_needs(section, "others") || !sets_unnamed_bit(section, call);
+}
+
+static bool has_member_for(const struct call *leader, const struct section *section)
+{
+	for_each_member(member, leader)
+		if (keys_allow(section, member))
+			return true;
+	return false;
+}
+
+static bool may_take(const struct section *section, const struct call *call)
+{
+	if (!keys_allow(section, call))
+		return false;
+	if (section->leader)
+		return call->leader && keys_allow(section->leader, call->leader);
+	vec_for_each(member, &section->members)
+		if ((*member)->min_events && !has_member_for(call, *member))
+			return false;
+	return section->place == PLACE_ANY || call->raw.group_fd == -1;
+}
+
+static bool is_checked(const struct victim *victim, const struct call *call)
+{
+	return !call_refused(call) &&
+	       (!call->is_probe || victim->spec.config.probes == PROBES_KEEP);
+}
+
+static bool has_section(const struct victim *victim, const struct call *call)
+{
+	vec_for_each(section, &victim->spec.sections)
+		if (may_take(section, call))
+			return true;
+	return victim->spec.config.allow_unexpected;
+}
+
+static bool has_call(const struct victim *victim, const struct section *section)
+{
+	vec_for_each(call, &victim->capture.calls)
+		if ((call_refused(*call) || is_checked(victim, *call)) && may_take(section, *call))
+			return true;
+	return false;
+}
+
+/* Some call has no section that could take it, or some required section has no call. */
+static bool must_fail(const struct victim *victim)
+{
+	vec_for_each(call, &victim->capture.calls)
+		if (is_checked(victim, *call) && !has_section(victim, *call))
+			return true;
+	vec_for_each(section, &victim->spec.sections)
+		if (section->min_events && !section->leader && !has_call(victim, section))
+			return true;
+	return false;
+}
 
 static void judge_again(struct victim *victim, struct result *result)
 {
 	struct spec spec __cleanup(spec_free) = {};
 	const struct judge_options options = {};
 
-	for (int i = 0; i < 2; i++) {
+	for (int i = 0; i < NR_PROBE_POLICIES; i++) {
 		topology_free(&victim->evidence.topologies[i]);
 		victim->evidence.has_topology[i] = false;
 	}
@@ -37,152 +152,124 @@ static void judge_again(struct victim *victim, struct result *result)
 	judge(&spec, &victim->evidence, &options, result);
 }
 
-/* The report has one of the two texts. */
-static void expect_failure(struct victim *victim, const char *what, const char *text,
-			   const char *other)
+static void restore(struct victim *victim)
+{
+	victim->capture.calls.nr = 0;
+	for (size_t i = 0; i < victim->calls.nr; i++) {
+		*victim->calls.at[i] = victim->originals[i];
+		vec_push(&victim->capture.calls, victim->calls.at[i]);
+	}
+}
+
+/* Undoes the mutation afterwards. The report must have one of the @texts, which NULL ends. */
+static void judge_mutant(struct victim *victim, const char *what, const char *const *texts)
 {
 	struct __test_metadata *_metadata = victim->test;
 	struct result result __cleanup(result_free) = {};
+	bool is_named = false;
 
+	if (!must_fail(victim)) {
+		restore(victim);
+		return;
+	}
 	judge_again(victim, &result);
+	restore(victim);
 	victim->nr_mutants++;
 	/* With nothing matched, a refused call that would have matched makes it a skip. */
 	if (result.outcome == OUTCOME_SKIP && strstr(result.reason, "was refused"))
 		result.outcome = OUTCOME_FAIL;
-	EXPECT_TRUE(result.outcome == OUTCOME_FAIL &&
-		    (strstr(result.details, text) || strstr(result.details, other)))
+	for (; *texts && result.details; texts++)
+		is_named |= strstr(result.details, *texts) != NULL;
+	EXPECT_TRUE(result.outcome == OUTCOME_FAIL && is_named)
 	{
 		TH_LOG("%s with %s: %s\n%s", victim->spec_path, what, result.reason,
 		       result.details);
 	}
 }
 
-static struct call *call_of(const struct event *event, size_t i)
+static void flip_field(struct victim *victim, const call_vec *calls, enum field_id id)
 {
-	return (struct call *)event->calls[i];
-}
+	const u64 bit = BIT_ULL(MIN(fields[id].width - 1, HIGHEST_FLIPPED_BIT));
+	char *line __free = xasprintf("  %s: ", fields[id].name);
+	struct attr attr = *calls->at[0]->attr;
+	const char *other_line = line;
 
-/* Whether the spec has no section at all for such an event, wherever it stands. */
-static bool fits_nowhere(struct victim *victim, const struct event *event)
-{
-	vec_for_each(section, &victim->spec.sections)
-		if (section_matches(&victim->match.rules, section, event))
-			return false;
-	return true;
-}
-
-static bool allows(const struct constraint *constraint, u64 value)
-{
-	for_each_choice(choice, constraint)
-		if (choice->text || (value >= choice->low && value <= choice->high))
-			return true;
-	return !constraint->nr_choices;
-}
-
-static void mutate_field(struct victim *victim, const struct event *event, enum field_id id,
-			 u64 value, const char *key)
-{
-	const struct call before = *event_call(event);
-	char *line __free = xasprintf("  %s: ", key);
-	struct attr attr = *before.attr;
-
-	if (id < NR_ATTR_FIELDS)
-		attr_set(&attr, id, value);
+	if (id != FIELD_flags)
+		attr_set(&attr, id, attr_get(&attr, id) ^ bit);
 	attr.hash++;
-	for (size_t i = 0; i < event->nr_all_calls; i++) {
-		call_of(event, i)->attr = &attr;
-		call_of(event, i)->raw.flags = id == FIELD_flags ? value : before.raw.flags;
+	vec_for_each(call, calls) {
+		(*call)->attr = &attr;
+		if (id == FIELD_flags)
+			(*call)->raw.flags ^= bit;
 	}
-	if (fits_nowhere(victim, event))
-		expect_failure(victim, fields[id].name, line,
-			       id <= FIELD_config ? "  event: " : line);
-	for (size_t i = 0; i < event->nr_all_calls; i++) {
-		call_of(event, i)->attr = before.attr;
-		call_of(event, i)->raw.flags = before.raw.flags;
-	}
+	if (id <= FIELD_config || id == FIELD_config1)
+		other_line = "  event: ";
+	else if (id == FIELD_sample_freq)
+		other_line = "  sample_period: ";
+	judge_mutant(victim, fields[id].name, (const char *[]){ line, other_line, NULL });
 }
 
-static void mutate_fields(struct victim *victim, const struct event *event,
-			  const struct section *section)
+static void leave_group(struct call *call)
 {
-	const struct call *call = event_call(event);
-	u64 named[ATTR_WORDS];
+	struct call **link;
 
-	vec_for_each(at, &section->constraints) {
-		const enum field_id id = (*at)->field;
-		int bit = 0;
-
-		if ((*at)->subject == SUBJECT_EVENT || (*at)->subject == SUBJECT_TRACEPOINT)
-			mutate_field(victim, event, FIELD_config1, 1, (*at)->key);
-		if ((*at)->subject != SUBJECT_FIELD ||
-		    (id >= NR_ATTR_FIELDS && id != FIELD_flags) ||
-		    (id == FIELD_sample_freq && !call_get(call, FIELD_freq)))
-			continue;
-		/* High bits first, so that the mutant is no other event's twin. */
-		for (bit = MIN(fields[id].width, 20) - 1;
-		     bit >= 0 && allows(*at, call_get(call, id) ^ BIT_ULL(bit));)
-			bit--;
-		if (bit >= 0)
-			mutate_field(victim, event, id, call_get(call, id) ^ BIT_ULL(bit),
-				     (*at)->key);
-	}
-	named_bits(section, named);
-	for_each_field(id)
-		if (section_needs(section, "others") &&
-		    !(named[fields[id].word] & field_mask(id)) && attr_has(call->attr, id))
-			mutate_field(victim, event, id, 1, fields[id].name);
-}
-
-static void mutate_place(struct victim *victim, const struct event *event,
-			 const struct section *section)
-{
-	struct call *copies __free = xcalloc(victim->capture.calls.nr, sizeof(*copies));
-	const call_vec all = victim->capture.calls;
-	const bool is_required = section->min_events && victim->match.load[section->number] == 1;
-
-	for (size_t i = 0; i < all.nr; i++)
-		copies[i] = *all.at[i];
-	/* Out of its group. */
-	for (u32 i = 0; i < event->nr_calls && event->leader; i++) {
-		struct call **link = &call_of(event, i)->leader->members;
-
-		while (*link != event->calls[i])
-			link = &(*link)->next_member;
-		*link = call_of(event, i)->next_member;
-		call_of(event, i)->leader = NULL;
-		call_of(event, i)->raw.group_fd = -1;
-	}
-	if (section->leader && is_required)
-		expect_failure(victim, "a member alone", "wrong group", "wrong group");
-
-	/* Not made at all. */
-	victim->capture.calls = (call_vec){};
-	vec_for_each(call, &all) {
-		bool is_dropped = false;
-
-		for (u32 i = 0; i < event->nr_calls; i++)
-			is_dropped |= *call == event->calls[i];
-		if (!is_dropped)
-			vec_push(&victim->capture.calls, *call);
-	}
-	if (is_required)
-		expect_failure(victim, "an event dropped", "is missing",
-			       section->members.nr ? "wrong group" : "was refused");
-	vec_free(&victim->capture.calls);
-	victim->capture.calls = all;
-	for (size_t i = 0; i < all.nr; i++)
-		*all.at[i] = copies[i];
-}
-
-static void mutate_event(struct victim *victim, const struct event *event)
-{
-	const struct section *section = victim->match.covering[event->number];
-
-	if (!section || call_refused(event_call(event)))
+	if (!call->leader)
 		return;
-	mutate_fields(victim, event, section);
-	if (event->repeats == 1)
-		mutate_place(victim, event, section);
+	for (link = &call->leader->members; *link != call;)
+		link = &(*link)->next_member;
+	*link = call->next_member;
+	call->leader = NULL;
+	call->raw.group_fd = -1;
+}
+
+static void remove_call(struct capture *capture, struct call *unwanted)
+{
+	size_t kept = 0;
+
+	leave_group(unwanted);
+	while (unwanted->members)
+		leave_group(unwanted->members);
+	vec_for_each(call, &capture->calls)
+		if (*call != unwanted)
+			capture->calls.at[kept++] = *call;
+	capture->calls.nr = kept;
+}
+
+/* The calls have the same attr, and @are_all says that no other call has it. */
+static void mutate_calls(struct victim *victim, const call_vec *calls, bool are_all)
+{
+	/* What is left of an event that has lost one call is on too few CPUs. */
+	const char *count = are_all ? NULL : "  count: ";
+
+	for_each_field(id)
+		if (attr_has(calls->at[0]->attr, id))
+			flip_field(victim, calls, id);
+	flip_field(victim, calls, FIELD_flags);
+
+	vec_for_each(call, calls)
+		leave_group(*call);
+	judge_mutant(victim, "a member alone", (const char *[]){ "wrong group", count, NULL });
+
+	vec_for_each(call, calls)
+		remove_call(&victim->capture, *call);
+	judge_mutant(victim, "an event dropped",
+		     (const char *[]){ "is missing", "wrong group", "was refused", count, NULL });
+}
+
+/* Mutates all the calls with this one's attr, and then only the last of them. */
+static void mutate_like(struct victim *victim, const struct call *model)
+{
+	call_vec alike = {};
+
+	vec_for_each(call, &victim->calls)
+		if ((*call)->attr == model->attr && is_checked(victim, *call))
+			vec_push(&alike, *call);
+	if (alike.nr && alike.at[0] == model) {
+		mutate_calls(victim, &alike, true);
+		if (alike.nr > 1)
+			mutate_calls(victim, &(call_vec){ vec_last(&alike), 1, 1 }, false);
+	}
+	vec_free(&alike);
 }
 
 static void add_call(struct victim *victim)
@@ -193,32 +280,33 @@ static void add_call(struct victim *victim)
 			     .kernel_attr = &stranger };
 
 	vec_push(&victim->capture.calls, &call);
-	expect_failure(victim, "a call added", "unexpected call", "unexpected call");
-	victim->capture.calls.nr--;
+	judge_mutant(victim, "a call added", (const char *[]){ "unexpected call", NULL });
 }
 
 static void mutate(struct victim *victim)
 {
 	const struct pmu *core = machine_main_pmu(&victim->capture.machine);
+	struct __test_metadata *_metadata = victim->test;
 
 	spec_load(&victim->spec, victim->spec_path, &(struct spec_options){});
-	spec_bind(&victim->spec,
-		  &(struct binding){ &victim->evidence.view.catalog, core->name, false });
-	topology_build(&victim->topology, &victim->capture.calls, victim->spec.config.drop_probes);
-	victim->match = (struct match){ .rules.capture = &victim->capture,
-					.spec = &victim->spec,
-					.topology = &victim->topology };
-	match_solve(&victim->match);
+	spec_bind(&victim->spec, &(struct binding){ .catalog = &victim->evidence.view.catalog,
+						    .tested_pmu = core->name });
+	EXPECT_FALSE(must_fail(victim))
+	{
+		TH_LOG("%s passes, and should not", victim->spec_path);
+	}
+	victim->originals = xcalloc(victim->capture.calls.nr, sizeof(*victim->originals));
+	vec_for_each(call, &victim->capture.calls) {
+		victim->originals[victim->calls.nr] = **call;
+		vec_push(&victim->calls, *call);
+	}
 	if (!victim->spec.config.allow_unexpected) {
-		vec_for_each(root, &victim->topology.roots) {
-			mutate_event(victim, root);
-			vec_for_each(member, &root->members)
-				mutate_event(victim, member);
-		}
+		vec_for_each(call, &victim->calls)
+			mutate_like(victim, *call);
 		add_call(victim);
 	}
-	match_free(&victim->match);
-	topology_free(&victim->topology);
+	free(victim->originals);
+	vec_free(&victim->calls);
 	spec_free(&victim->spec);
 }
 

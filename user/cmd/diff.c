@@ -7,14 +7,18 @@ static enum status diff(int argc __maybe_unused, char **argv)
 	struct capture old __cleanup(capture_free) = {}, new __cleanup(capture_free) = {};
 	struct view old_view __cleanup(view_free) = view_of(&old),
 			     new_view __cleanup(view_free) = view_of(&new);
-	bool drop_old, drop_new;
+	enum probe_policy probes = PROBES_DROP_PERFS;
 	size_t nr;
 
-	if (load_whole(&old, argv[0], &drop_old) || load_whole(&new, argv[1], &drop_new))
+	if (probes_from_options(&probes) || load_whole(&old, argv[0]) || load_whole(&new, argv[1]))
 		return report_error();
-	nr = print_diff(stdout, &old_view, &new_view, drop_old && drop_new);
-	printf("%zu difference%s%s\n", nr, plural(nr),
-	       drop_old && drop_new ? "; feature probes set aside" : "");
+	mark_probes(&old);
+	mark_probes(&new);
+	nr = print_diff(stdout, &old_view, &new_view, probes);
+	printf("%zu difference%s", nr, plural(nr));
+	if (count_dropped_calls(&old, probes) || count_dropped_calls(&new, probes))
+		fputs("; feature probes set aside", stdout);
+	putchar('\n');
 	return nr ? STATUS_FAIL : STATUS_PASS;
 }
 

@@ -6,10 +6,12 @@ static enum status gen(int argc __maybe_unused, char **argv)
 {
 	struct capture capture __cleanup(capture_free) = {};
 	struct view view __cleanup(view_free) = view_of(&capture);
-	bool drop_probes;
+	enum probe_policy probes = PROBES_DROP_PERFS;
 
-	if (load_whole(&capture, argv[0], &drop_probes) ||
-	    generate_spec(stdout, &view, drop_probes))
+	if (probes_from_options(&probes) || load_whole(&capture, argv[0]))
+		return report_error();
+	mark_probes(&capture);
+	if (generate_spec(stdout, &view, probes))
 		return report_error();
 	return STATUS_PASS;
 }

@@ -4,13 +4,13 @@
 #define CMD_LOADING_H
 
 #include "cmd/options.h"
+#include "topology/probes.h"
 
 extern const struct cmd_option probes_options[];
-extern const char *probes_option;
 
-/* Says whether to drop the probes, and if so marks them. By default, those of perf are dropped. */
-int load_capture(struct capture *capture, const char *path, bool *drop_probes);
-/* The same, and fails unless the capture is whole. With @drop_probes NULL, they are all kept. */
-int load_whole(struct capture *capture, const char *path, bool *drop_probes);
+/* Sets @probes from --probes, and leaves it as it is if the option was not given. */
+int probes_from_options(enum probe_policy *probes);
+/* Fails if records were lost or the capture was cut short. */
+int load_whole(struct capture *capture, const char *path);
 
 #endif /* CMD_LOADING_H */

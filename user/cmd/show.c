@@ -3,13 +3,13 @@
 #include "cmd/loading.h"
 #include "report/stream.h"
 #include "report/tree.h"
-#include "topology/probes.h"
 #include "util/color.h"
 
-/* Whether a call is a probe is known only at the end, so --probes drop takes a first reading. */
+/* Whether a call is a probe is known only at the end, so the file is read twice. */
 struct probe_dropper {
 	struct tracer *tracer;
 	const struct capture *marked;
+	enum probe_policy probes;
 	size_t nr_calls;
 };
 
@@ -23,7 +23,8 @@ static int drop_probes_sink(void *context, const void *records, size_t len)
 			record->kind == PERFATTR_CALL || record->kind == PERFATTR_HOLDER;
 
 		if (is_call && dropper->nr_calls < dropper->marked->calls.nr &&
-		    dropper->marked->calls.at[dropper->nr_calls++]->is_probe)
+		    call_is_dropped(dropper->marked->calls.at[dropper->nr_calls++],
+				    dropper->probes))
 			continue;
 		record_append_copy(&kept, record);
 	}
@@ -34,15 +35,21 @@ static int show_json(const char *path, const struct filter *filter)
 {
 	struct capture marked __cleanup(capture_free) = {};
 	struct tracer tracer __cleanup(tracer_free);
-	struct probe_dropper dropper = { &tracer, &marked, 0 };
-	bool drop_probes = false;
+	struct probe_dropper dropper = { &tracer, &marked, PROBES_KEEP, 0 };
 
 	tracer_init(&tracer, stdout, filter, true);
-	if (probes_option && load_capture(&marked, path, &drop_probes))
+	if (probes_from_options(&dropper.probes))
 		return -1;
-	if (drop_probes ? capture_file_read(path, drop_probes_sink, &dropper) :
-			  capture_file_read(path, tracer_sink, &tracer))
-		return -1;
+	if (dropper.probes == PROBES_KEEP) {
+		if (capture_file_read(path, tracer_sink, &tracer))
+			return -1;
+	} else {
+		if (capture_load(&marked, path))
+			return -1;
+		mark_probes(&marked);
+		if (capture_file_read(path, drop_probes_sink, &dropper))
+			return -1;
+	}
 	return capture_check_whole(&tracer.capture);
 }
 
@@ -50,25 +57,37 @@ static int show_text(const char *path, const struct filter *filter)
 {
 	struct capture capture __cleanup(capture_free) = {};
 	struct view view __cleanup(view_free) = view_of(&capture);
-	bool drop_probes = false;
-	const int error = load_capture(&capture, path, &drop_probes);
-	char *why __free = xstrdup(last_error());
+	enum probe_policy probes = PROBES_DROP_PERFS;
+	char *load_error __free = NULL;
 
-	/* What comes before a damaged record is still worth seeing. */
-	if (error && !capture.calls.nr)
+	if (probes_from_options(&probes))
 		return -1;
-	if (!drop_probes)
-		mark_probes(&capture);
+	/* What comes before a damaged record is still worth seeing. */
+	if (capture_load(&capture, path)) {
+		if (!capture.calls.nr)
+			return -1;
+		load_error = xstrdup(last_error());
+	}
+	mark_probes(&capture);
 	color_choose(stdout);
-	print_trees(stdout, &view, filter, drop_probes);
-	return error ? fail("%s", why) : capture_check_whole(&capture);
+	print_trees(stdout, &view, filter, probes);
+	if (load_error)
+		return fail("%s", load_error);
+	return capture_check_whole(&capture);
+}
+
+static int show_capture(const char *path, const struct filter *filter)
+{
+	if (as_json)
+		return show_json(path, filter);
+	return show_text(path, filter);
 }
 
 static enum status show(int argc __maybe_unused, char **argv)
 {
 	struct filter filter;
 
-	if (filter_from_options(&filter) || (as_json ? show_json : show_text)(argv[0], &filter))
+	if (filter_from_options(&filter) || show_capture(argv[0], &filter))
 		return report_error_to(stdout);
 	return STATUS_PASS;
 }

@@ -1,283 +1,233 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 
+#include "diff/align.h"
 #include "diff/diff.h"
 #include "diff/portable.h"
+#include "topology/layout.h"
 #include "util/text.h"
 
-/* What two events can have in common. */
-enum trait {
-	TRAIT_NAME,
-	TRAIT_REST,
-	TRAIT_ANSWER,
-	TRAIT_LEADER, /* its name; for a root, nothing */
-	TRAIT_COMPANY, /* the names of all in the group */
-	TRAIT_GROUP, /* everything about all in the group */
-	NR_TRAITS,
+#define MAX_MEMBERS_NAMED 3
+
+/* The CPUs that an event is open on, for any of its targets. */
+struct cpus_used {
+	struct cpulist list;
+	bool is_all; /* they are those of its PMU */
 };
 
-#define HAS(trait) (1U << TRAIT_##trait)
-
-/* Each pass pairs those that are left and share these traits, so the most alike go first. */
-static const unsigned int passes[] = {
-	HAS(NAME) | HAS(REST) | HAS(ANSWER) | HAS(LEADER) | HAS(GROUP),
-	HAS(NAME) | HAS(REST) | HAS(ANSWER) | HAS(LEADER) | HAS(COMPANY),
-	HAS(NAME) | HAS(REST) | HAS(LEADER) | HAS(COMPANY),
-	HAS(NAME) | HAS(REST) | HAS(LEADER),
-	HAS(NAME) | HAS(LEADER),
-	HAS(NAME) | HAS(REST),
-	HAS(NAME),
-	HAS(REST) | HAS(LEADER),
-};
-
-struct node {
-	const struct event *event;
-	u64 traits[NR_TRAITS];
-	u64 unpaired; /* of its repeats */
-	struct node *next; /* with the same key, in this pass */
-	struct node *first_unpaired; /* in the one that the map holds */
-};
-
-struct side {
-	struct view *view;
-	struct topology topology;
-	VEC(struct node) nodes;
-};
-
-struct pair {
-	const struct node *old;
-	const struct node *new;
-};
-
-typedef VEC(struct pair) pair_vec;
-
-static bool add_node(struct side *side, const struct event *event, u64 leader_name)
+static void find_cpus_used(struct cpus_used *used, const struct side *side,
+			   const struct event *event)
 {
-	const struct call *call = event_call(event);
-	struct portable portable;
+	struct cpulist all;
 
-	/* Which CPUs are offline is the machine's business, like how many there are. */
-	if (call_has_flag(call, PERFATTR_CALL_CPU_OFFLINE))
+	event_cpus(event, &used->list);
+	used->is_all = event_pmu_cpus(side->view->capture, event, &all) &&
+		       !memcmp(&used->list, &all, sizeof(all));
+}
+
+static void print_cpus(FILE *out, const struct event *event, const struct cpus_used *used)
+{
+	describe_cpus(out, event);
+	if (used->is_all)
+		fputs(" (all)", out);
+}
+
+static bool print_cpu_change(FILE *out, const struct alignment *alignment, const struct event *old,
+			     const struct event *new)
+{
+	struct cpus_used before, after;
+
+	find_cpus_used(&before, &alignment->old, old);
+	find_cpus_used(&after, &alignment->new, new);
+	if (before.is_all == after.is_all &&
+	    (before.is_all || !memcmp(&before.list, &after.list, sizeof(before.list))))
 		return false;
-	portable = make_portable((struct sighting){ side->view, call });
-	vec_push(&side->nodes, (struct node){
-				       .event = event,
-				       .traits = { portable.name, portable.rest, portable.answer,
-						   leader_name + event_is_stray(event) },
-				       .unpaired = event->nr_all_calls / event->nr_calls,
-			       });
+	fputs("  cpu: ", out);
+	print_cpus(out, old, &before);
+	fputs(" -> ", out);
+	print_cpus(out, new, &after);
+	fputc('\n', out);
 	return true;
 }
 
-static void add_group(struct side *side, const struct event *root)
+static bool targets_differ_in_cpus(const struct side *side, const struct event *event)
 {
-	const size_t first = side->nodes.nr;
-	u64 company = 0, group = 0;
+	const enum layout_kind kind = layout_kind(side->view->capture, event);
 
-	if (!add_node(side, root, 0))
+	return kind == LAYOUT_TARGET_PER_CPU || kind == LAYOUT_IRREGULAR;
+}
+
+static void print_layout_change(FILE *out, const struct alignment *alignment,
+				const struct event *old, const struct event *new)
+{
+	bool is_explained = print_cpu_change(out, alignment, old, new);
+
+	if (old->nr_targets != new->nr_targets) {
+		fprintf(out, "  targets: %u -> %u\n", old->nr_targets, new->nr_targets);
+		is_explained = true;
+	}
+	if (is_explained && !targets_differ_in_cpus(&alignment->old, old) &&
+	    !targets_differ_in_cpus(&alignment->new, new))
 		return;
-	vec_for_each(member, &root->members)
-		add_node(side, member, side->nodes.at[first].traits[TRAIT_NAME]);
-	for (size_t i = first; i < side->nodes.nr; i++) {
-		const struct node *node = &side->nodes.at[i];
-		const u64 weight = i == first ? 1 : node->event->repeats;
-
-		company += i == first ? 0 : weight * node->traits[TRAIT_NAME];
-		group += weight * hash_bytes(node->traits, sizeof(node->traits), 0);
-	}
-	for (size_t i = first; i < side->nodes.nr; i++) {
-		side->nodes.at[i].traits[TRAIT_COMPANY] = company;
-		side->nodes.at[i].traits[TRAIT_GROUP] = group;
-	}
+	fputs("  CPUs of each target: ", out);
+	describe_layout(out, old);
+	fputs(" -> ", out);
+	describe_layout(out, new);
+	fputc('\n', out);
 }
 
-static void side_init(struct side *side, struct view *view, bool drop_probes)
+static void print_place(FILE *out, struct view *view, const struct event *event)
 {
-	*side = (struct side){ .view = view };
-	topology_build(&side->topology, &view->capture->calls, drop_probes);
-	vec_for_each(root, &side->topology.roots)
-		add_group(side, root);
-}
+	const char *separator = " (";
 
-static void side_free(struct side *side)
-{
-	topology_free(&side->topology);
-	vec_free(&side->nodes);
-}
-
-static u64 key_of(const struct node *node, unsigned int traits)
-{
-	u64 kept[NR_TRAITS];
-
-	for (size_t i = 0; i < NR_TRAITS; i++)
-		kept[i] = traits & 1U << i ? node->traits[i] : 0;
-	return hash_bytes(kept, sizeof(kept), 0);
-}
-
-/* Two runs of one program mostly start alike, and those events need no index. */
-static void pair_start(struct side *old, struct side *new, pair_vec *pairs)
-{
-	for (size_t i = 0; i < MIN(old->nodes.nr, new->nodes.nr); i++) {
-		struct node *a = &old->nodes.at[i], *b = &new->nodes.at[i];
-
-		if (a->unpaired != b->unpaired ||
-		    memcmp(a->traits, b->traits, sizeof(a->traits)) != 0)
-			return;
-		a->unpaired = 0;
-		b->unpaired = 0;
-		vec_push(pairs, (struct pair){ a, b });
-	}
-}
-
-static bool has_unpaired(const struct side *side)
-{
-	vec_for_each(node, &side->nodes)
-		if (node->unpaired)
-			return true;
-	return false;
-}
-
-static void pair_by(struct side *old, struct side *new, unsigned int traits, pair_vec *pairs)
-{
-	struct map waiting __cleanup(map_free) = {};
-
-	/* Backwards, so that each list is in the order of the calls. */
-	for (size_t i = old->nodes.nr; i--;) {
-		struct node *node = &old->nodes.at[i], *head;
-
-		if (!node->unpaired)
-			continue;
-		head = map_find(&waiting, key_of(node, traits), NULL, NULL);
-		if (!head)
-			map_add(&waiting, key_of(node, traits), node);
-		node->next = head ? head->first_unpaired : NULL;
-		(head ?: node)->first_unpaired = node;
-	}
-	vec_for_each(node, &new->nodes) {
-		struct node *head = node->unpaired ?
-					    map_find(&waiting, key_of(node, traits), NULL, NULL) :
-					    NULL;
-
-		while (head && head->first_unpaired && node->unpaired) {
-			struct node *partner = head->first_unpaired;
-			const u64 nr = MIN(node->unpaired, partner->unpaired);
-
-			node->unpaired -= nr;
-			partner->unpaired -= nr;
-			if (!partner->unpaired)
-				head->first_unpaired = partner->next;
-			vec_push(pairs, (struct pair){ partner, node });
+	if (event->leader)
+		fprintf(out, "member of %s", view_name(view, event_call(event->leader)));
+	else if (event->members.nr)
+		fprintf(out, "leader of %zu", event_nr_members(event));
+	else if (event_is_stray(event))
+		fputs("in an unknown group", out);
+	else
+		fputs("alone", out);
+	if (!event->members.nr || event_nr_members(event) > MAX_MEMBERS_NAMED)
+		return;
+	vec_for_each(member, &event->members) {
+		for (u32 i = 0; i < member->repeats; i++) {
+			fprintf(out, "%s%s", separator, view_name(view, event_call(member)));
+			separator = ", ";
 		}
 	}
+	fputc(')', out);
 }
 
-static bool cpus_differ(const struct side *old, const struct side *new, const struct pair *pair)
+static void print_group_change(FILE *out, const struct alignment *alignment,
+			       const struct event *old, const struct event *new)
 {
-	const struct event *a = pair->old->event, *b = pair->new->event;
-	struct cpulist before, after;
-
-	if (a->nr_calls == 1 && b->nr_calls == 1 &&
-	    event_call(a)->raw.cpu == event_call(b)->raw.cpu)
-		return false;
-	if (event_has_each_cpu(a, old->view->capture) && event_has_each_cpu(b, new->view->capture))
-		return false;
-	event_cpus(a, &before);
-	event_cpus(b, &after);
-	return memcmp(&before, &after, sizeof(before)) != 0;
+	fputs("  group: ", out);
+	print_place(out, alignment->old.view, old);
+	fputs(" -> ", out);
+	print_place(out, alignment->new.view, new);
+	if (old->leader && new->leader)
+		fputs(", another group", out);
+	fputc('\n', out);
 }
 
-static void print_place(FILE *out, const struct side *side, const struct event *event)
+static bool trait_differs(const struct pair *pair, enum trait trait)
 {
-	if (event->leader)
-		fprintf(out, "member of %s", view_name(side->view, event_call(event->leader)));
-	else if (event->members.nr)
-		fprintf(out, "leader of %zu", event->members.nr);
-	else
-		fputs(event_is_stray(event) ? "in an unknown group" : "alone", out);
-	if (event->members.nr > 3)
-		return;
-	vec_for_each(member, &event->members)
-		fprintf(out, "%s%s%s", member == event->members.at ? " (" : ", ",
-			view_name(side->view, event_call(member)),
-			member == vec_last(&event->members) ? ")" : "");
+	return pair->old->traits[trait] != pair->new->traits[trait];
 }
 
-static bool print_pair(FILE *out, const struct side *old, const struct side *new,
-		       const struct pair *pair)
+static bool group_differs(const struct pair *pair)
 {
-	const struct sighting before = { old->view, event_call(pair->old->event) },
-			      after = { new->view, event_call(pair->new->event) };
-	const u64 *a = pair->old->traits, *b = pair->new->traits;
-	const bool is_root = !pair->new->event->leader;
-	const bool moved = a[TRAIT_LEADER] != b[TRAIT_LEADER] ||
-			   (is_root && a[TRAIT_COMPANY] != b[TRAIT_COMPANY]);
-	const bool other_cpus = cpus_differ(old, new, pair);
+	return trait_differs(pair, TRAIT_PARENT) || trait_differs(pair, TRAIT_MEMBER_NAMES);
+}
 
-	if (!moved && !other_cpus && !memcmp(a, b, TRAIT_LEADER * sizeof(*a)))
-		return false;
+static bool pair_differs(const struct alignment *alignment, const struct pair *pair)
+{
+	const struct event *old = pair->old->event, *new = pair->new->event;
+
+	if (trait_differs(pair, TRAIT_NAME) || trait_differs(pair, TRAIT_REST) ||
+	    group_differs(pair) || !pair_keeps_layout(alignment, old, new))
+		return true;
+	return trait_differs(pair, TRAIT_ANSWER) &&
+	       answers_differ((struct sighting){ alignment->old.view, event_call(old) },
+			      (struct sighting){ alignment->new.view, event_call(new) });
+}
+
+static void print_pair(FILE *out, const struct alignment *alignment, const struct pair *pair)
+{
+	const struct event *old = pair->old->event, *new = pair->new->event;
+	const struct sighting before = { alignment->old.view, event_call(old) };
+	const struct sighting after = { alignment->new.view, event_call(new) };
+
 	fputs("changed: ", out);
-	describe_event(out, old->view, pair->old->event);
+	describe_event(out, before.view, old);
 	fputc('\n', out);
 	print_request_changes(out, before, after);
-	if (other_cpus) {
-		fputs("  cpu: ", out);
-		describe_cpus(out, pair->old->event);
-		fputs(" -> ", out);
-		describe_cpus(out, pair->new->event);
-		fputc('\n', out);
-	}
-	if (moved) {
-		fputs("  group: ", out);
-		print_place(out, old, pair->old->event);
-		fputs(" -> ", out);
-		print_place(out, new, pair->new->event);
-		fputc('\n', out);
-	}
+	if (!pair_keeps_layout(alignment, old, new))
+		print_layout_change(out, alignment, old, new);
+	if (group_differs(pair))
+		print_group_change(out, alignment, old, new);
 	print_answer_changes(out, before, after);
-	return true;
 }
 
-static size_t print_unpaired(FILE *out, const struct side *side, const char *verb)
+static void print_unpaired(FILE *out, struct view *view, const struct node *node, const char *verb)
 {
-	size_t nr = 0;
+	fputs(verb, out);
+	if (node->unpaired > 1 || node->event->repeats > 1)
+		fprintf(out, " (%" PRIu64 " of them)", node->unpaired);
+	fputs(": ", out);
+	describe_event(out, view, node->event);
+	fputc('\n', out);
+	put_wrapped(out, "  ", view_fields(view, event_call(node->event)));
+}
 
-	vec_for_each(node, &side->nodes) {
-		if (!node->unpaired)
-			continue;
-		nr++;
-		fputs(verb, out);
-		if (node->unpaired > 1 || node->event->repeats > 1)
-			fprintf(out, " (%" PRIu64 " of them)", node->unpaired);
-		fputs(": ", out);
-		describe_event(out, side->view, node->event);
-		fputc('\n', out);
-		put_wrapped(out, "  ", view_fields(side->view, event_call(node->event)));
-	}
-	return nr;
+static const struct event *root_of(const struct event *event)
+{
+	return event->leader ? event->leader : event;
+}
+
+/* Groups in the order of their first calls, and each leader before its members. */
+static int compare_events(const struct event *a, const struct event *b)
+{
+	if (root_of(a) != root_of(b))
+		return COMPARE(root_of(a)->number, root_of(b)->number);
+	return COMPARE(a->number, b->number);
 }
 
 static int compare_pairs(const void *left, const void *right)
 {
 	const struct pair *a = left, *b = right;
 
-	return COMPARE(a->old, b->old) ?: COMPARE(a->new, b->new);
+	if (a->old->event != b->old->event)
+		return compare_events(a->old->event, b->old->event);
+	return compare_events(a->new->event, b->new->event);
 }
 
-size_t print_diff(FILE *out, struct view *old_view, struct view *new_view, bool drop_probes)
+static int compare_nodes(const void *a, const void *b)
 {
-	struct side old __cleanup(side_free), new __cleanup(side_free);
-	pair_vec pairs = {};
-	size_t nr = 0;
+	return compare_events((*(struct node *const *)a)->event, (*(struct node *const *)b)->event);
+}
 
-	side_init(&old, old_view, drop_probes);
-	side_init(&new, new_view, drop_probes);
-	pair_start(&old, &new, &pairs);
-	for (size_t i = 0; i < ARRAY_SIZE(passes) && has_unpaired(&old) && has_unpaired(&new); i++)
-		pair_by(&old, &new, passes[i], &pairs);
-	vec_sort(&pairs, compare_pairs);
-	vec_for_each(pair, &pairs)
-		nr += print_pair(out, &old, &new, pair);
-	vec_free(&pairs);
-	nr += print_unpaired(out, &old, "vanished");
-	return nr + print_unpaired(out, &new, "appeared");
+static size_t print_all_changed(FILE *out, const struct alignment *alignment)
+{
+	VEC(struct pair) changed = {};
+	size_t nr;
+
+	vec_for_each(pair, &alignment->pairs)
+		if (pair_differs(alignment, pair))
+			vec_push(&changed, *pair);
+	vec_sort(&changed, compare_pairs);
+	vec_for_each(pair, &changed)
+		print_pair(out, alignment, pair);
+	nr = changed.nr;
+	vec_free(&changed);
+	return nr;
+}
+
+static size_t print_all_unpaired(FILE *out, const struct side *side, const char *verb)
+{
+	VEC(struct node *) unpaired = {};
+	size_t nr;
+
+	vec_for_each(node, &side->nodes)
+		if ((*node)->unpaired)
+			vec_push(&unpaired, *node);
+	vec_sort(&unpaired, compare_nodes);
+	vec_for_each(node, &unpaired)
+		print_unpaired(out, side->view, *node, verb);
+	nr = unpaired.nr;
+	vec_free(&unpaired);
+	return nr;
+}
+
+size_t print_diff(FILE *out, struct view *old, struct view *new, enum probe_policy probes)
+{
+	struct alignment alignment __cleanup(alignment_free);
+	size_t nr;
+
+	align(&alignment, old, new, probes);
+	nr = print_all_changed(out, &alignment);
+	nr += print_all_unpaired(out, &alignment.old, "vanished");
+	nr += print_all_unpaired(out, &alignment.new, "appeared");
+	return nr;
 }

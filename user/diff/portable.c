@@ -3,48 +3,46 @@
 
 #include "attr/value.h"
 #include "diff/portable.h"
+#include "topology/stable.h"
 #include "util/text.h"
 
-/* Numbers that a machine hands out at boot become hashes of their names; addresses become 1. */
-static void strip(const struct capture *capture, const struct attr *from, struct attr *to)
-{
-	const u64 type = attr_get(from, FIELD_type), config = attr_get(from, FIELD_config);
-	const bool is_generic = type_is_generic_hardware(type);
-	const u64 dynamic = is_generic ? config >> GENERIC_CONFIG_BITS : type;
-	const struct pmu *pmu =
-		dynamic >= PERF_TYPE_MAX ? machine_pmu_by_type(&capture->machine, dynamic) : NULL;
-	const char *tracepoint =
-		type == PERF_TYPE_TRACEPOINT ?
-			machine_fact(&capture->machine, "tracepoint/%" PRIu64, config) :
-			NULL;
-	static const enum field_id addresses[] = { FIELD_bp_addr, FIELD_kprobe_func,
-						   FIELD_uprobe_path, FIELD_kprobe_addr,
-						   FIELD_sig_data };
+static const enum field_id address_fields[] = {
+	FIELD_bp_addr, FIELD_kprobe_func, FIELD_uprobe_path, FIELD_kprobe_addr, FIELD_sig_data,
+};
 
-	*to = *from;
-	if (pmu && is_generic)
-		attr_set(to, FIELD_config,
-			 (u32)config | hash_text(pmu->name, 0) << GENERIC_CONFIG_BITS);
-	else if (pmu)
-		attr_set(to, FIELD_type, hash_text(pmu->name, 0));
-	if (tracepoint)
-		attr_set(to, FIELD_config, hash_text(tracepoint, 0));
-	for (size_t i = 0; i < ARRAY_SIZE(addresses); i++)
-		if (attr_has(from, addresses[i]) && attr_get(from, addresses[i]))
-			attr_set(to, addresses[i], 1);
+/* PMU types and tracepoint ids are handed out at boot, so hashes of their names replace them. */
+static void replace_numbers_by_names(const struct machine *machine, struct attr *attr)
+{
+	const u64 type = attr_get(attr, FIELD_type), config = attr_get(attr, FIELD_config);
+	const struct pmu *pmu;
+	const char *tracepoint;
+
+	if (type_is_generic_hardware(type) && config & CONFIG_PMU_BITS) {
+		pmu = machine_pmu_by_type(machine, config >> GENERIC_CONFIG_BITS);
+		if (pmu)
+			attr_set(attr, FIELD_config,
+				 (u32)config | hash_text(pmu->name, 0) << GENERIC_CONFIG_BITS);
+	} else if (type >= PERF_TYPE_MAX) {
+		pmu = machine_pmu_by_type(machine, type);
+		if (pmu)
+			attr_set(attr, FIELD_type, hash_text(pmu->name, 0));
+	} else if (type == PERF_TYPE_TRACEPOINT) {
+		tracepoint = machine_fact(machine, "tracepoint/%" PRIu64, config);
+		if (tracepoint)
+			attr_set(attr, FIELD_config, hash_text(tracepoint, 0));
+	}
 }
 
-/* Whether the kernel changed the field in a way that says something about the driver. */
-static bool is_rewritten(const struct call *call, enum field_id id)
+/* @attr is the call's own, or the kernel's copy. */
+static struct attr normalize(struct sighting sighting, const struct attr *attr)
 {
-	const u64 sent = call_get(call, id), held = attr_get(call->kernel_attr, id);
+	struct attr normal = *attr;
 
-	/* The core routes by type, strips the PMU from config, and fills in the stack depth. */
-	if (id == FIELD_sample_max_stack || (id == FIELD_type && sent == PERF_TYPE_SOFTWARE))
-		return false;
-	if (id == FIELD_config && type_is_generic_hardware(call_get(call, FIELD_type)))
-		return (u32)sent != (u32)held;
-	return sent != held && attr_has(call->attr, id);
+	replace_numbers_by_names(&sighting.view->capture->machine, &normal);
+	for (size_t i = 0; i < ARRAY_SIZE(address_fields); i++)
+		if (address_is_random(sighting.call, address_fields[i]))
+			attr_set(&normal, address_fields[i], FIRST_RANDOM_ADDRESS);
+	return normal;
 }
 
 static u64 hash_rewrites(struct sighting sighting, u64 hash)
@@ -54,50 +52,75 @@ static u64 hash_rewrites(struct sighting sighting, u64 hash)
 
 	if (!call->attr || call->attr == call->kernel_attr)
 		return hash;
-	strip(sighting.view->capture, call->kernel_attr, &held);
+	held = normalize(sighting, call->kernel_attr);
 	for (size_t word = 0; word < ATTR_WORDS; word++) {
 		if (call->attr->words[word] == call->kernel_attr->words[word])
 			continue;
 		for_each_field(id)
-			if (fields[id].word == word && is_rewritten(call, id))
+			if (fields[id].word == word && field_is_rewritten(call, id))
 				hash = hash_bytes(&(u64){ attr_get(&held, id) }, sizeof(u64),
 						  hash + id);
 	}
 	return hash;
 }
 
-static const char *target_path(struct sighting sighting)
+/* Empty unless the target is a cgroup whose path is known. */
+static const char *cgroup_path(struct sighting sighting)
 {
 	const struct perfattr_call *raw = &sighting.call->raw;
+	const char *path = NULL;
 
-	return raw->target == PERFATTR_TARGET_CGROUP ?
-		       capture_cgroup_path(sighting.view->capture, raw->target_id) :
-		       NULL;
+	if (raw->target == PERFATTR_TARGET_CGROUP)
+		path = capture_cgroup_path(sighting.view->capture, raw->target_id);
+	return path ? path : "";
+}
+
+static const char *pmu_name(struct sighting sighting)
+{
+	const char *name = capture_pmu_name(sighting.view->capture, sighting.call);
+
+	return name ? name : "unknown";
+}
+
+/* The main core PMU is "cpu" on one machine and "cpu_core" on another, and that is no change. */
+static u64 hash_pmu(struct sighting sighting)
+{
+	const struct pmu *main_core = machine_main_pmu(&sighting.view->capture->machine);
+
+	if (main_core && main_core->type == sighting.call->raw.pmu_type)
+		return 0;
+	return hash_text(pmu_name(sighting), 0);
+}
+
+static u64 hw_config_of(const struct call *call)
+{
+	return stable_hw_config(call, call->raw.hw_config);
 }
 
 struct portable make_portable(struct sighting sighting)
 {
-	const struct capture *capture = sighting.view->capture;
 	const struct call *call = sighting.call;
-	const u64 arguments[] = { call->raw.flags, call->raw.target, call->raw.cpu == -1 };
-	const u64 answer[] = { call_errno(call), call->raw.hw_config };
+	const u64 arguments[] = { call->raw.flags, call->raw.target, !call->attr };
+	const u64 answer[] = { call_errno(call), hw_config_of(call), hash_pmu(sighting) };
 	struct portable portable = {};
 	struct attr attr = {};
+	u64 config;
 
 	if (call->attr)
-		strip(capture, call->attr, &attr);
-	portable.name =
-		hash_text(attr.probe_name, hash_bytes(&attr.words[fields[FIELD_config].word],
-						      sizeof(u64), attr_get(&attr, FIELD_type)));
+		attr = normalize(sighting, call->attr);
+	config = attr_get(&attr, FIELD_config);
+	portable.name = hash_bytes(&config, sizeof(config), attr_get(&attr, FIELD_type));
+	portable.name = hash_text(attr.probe_name, portable.name);
+
 	attr_set(&attr, FIELD_type, 0);
 	attr_set(&attr, FIELD_config, 0);
-	portable.rest = hash_bytes(attr.words, sizeof(attr.words),
-				   hash_bytes(arguments, sizeof(arguments), !call->attr));
+	portable.rest = hash_bytes(arguments, sizeof(arguments), 0);
+	portable.rest = hash_bytes(attr.words, sizeof(attr.words), portable.rest);
 	if (attr.tail_len)
 		portable.rest = hash_bytes(attr.tail, attr.tail_len, portable.rest);
-	portable.rest = hash_text(target_path(sighting), portable.rest);
-	portable.answer = hash_rewrites(sighting, hash_text(capture_pmu_name(capture, call),
-							    hash_bytes(answer, sizeof(answer), 0)));
+	portable.rest = hash_text(cgroup_path(sighting), portable.rest);
+
+	portable.answer = hash_rewrites(sighting, hash_bytes(answer, sizeof(answer), 0));
 	return portable;
 }
 
@@ -117,10 +140,9 @@ static void print_field_change(FILE *out, enum field_id id, struct sighting old,
 
 static void print_attr_changes(FILE *out, struct sighting old, struct sighting new)
 {
-	struct attr before, after;
+	const struct attr before = normalize(old, old.call->attr);
+	const struct attr after = normalize(new, new.call->attr);
 
-	strip(old.view->capture, old.call->attr, &before);
-	strip(new.view->capture, new.call->attr, &after);
 	for_each_field(id)
 		if (attr_get(&before, id) != attr_get(&after, id) && attr_has(new.call->attr, id))
 			print_field_change(out, id, old, new);
@@ -141,7 +163,7 @@ void print_request_changes(FILE *out, struct sighting old, struct sighting new)
 	if (old.call->raw.flags != new.call->raw.flags)
 		print_field_change(out, FIELD_flags, old, new);
 	if (old.call->raw.target != new.call->raw.target ||
-	    !streq(target_path(old) ?: "", target_path(new) ?: "")) {
+	    !streq(cgroup_path(old), cgroup_path(new))) {
 		fputs("  target: ", out);
 		describe_target(out, old.view, old.call);
 		fputs(" -> ", out);
@@ -150,51 +172,76 @@ void print_request_changes(FILE *out, struct sighting old, struct sighting new)
 	}
 }
 
-static void print_rewrite_changes(FILE *out, struct sighting old, struct sighting new)
+static bool both_were_seen(const struct call *old, const struct call *new)
+{
+	return old->raw.id && new->raw.id;
+}
+
+static bool hw_config_differs(const struct call *old, const struct call *new)
+{
+	return call_has_flag(old, PERFATTR_CALL_HW_CONFIG) &&
+	       call_has_flag(new, PERFATTR_CALL_HW_CONFIG) &&
+	       hw_config_of(old) != hw_config_of(new);
+}
+
+/* The first field from @id on that the kernel rewrote differently; NR_ATTR_FIELDS if none. */
+static enum field_id next_rewrite_change(struct sighting old, struct sighting new, enum field_id id)
 {
 	struct attr before, after;
 
-	strip(old.view->capture, old.call->kernel_attr, &before);
-	strip(new.view->capture, new.call->kernel_attr, &after);
-	for_each_field(id) {
-		if ((!is_rewritten(old.call, id) && !is_rewritten(new.call, id)) ||
-		    attr_get(&before, id) == attr_get(&after, id))
-			continue;
+	if (!old.call->attr || !new.call->attr ||
+	    (old.call->attr == old.call->kernel_attr && new.call->attr == new.call->kernel_attr))
+		return NR_ATTR_FIELDS;
+	before = normalize(old, old.call->kernel_attr);
+	after = normalize(new, new.call->kernel_attr);
+	for (; id < NR_ATTR_FIELDS; id++)
+		if (attr_get(&before, id) != attr_get(&after, id) &&
+		    (field_is_rewritten(old.call, id) || field_is_rewritten(new.call, id)))
+			break;
+	return id;
+}
+
+bool answers_differ(struct sighting old, struct sighting new)
+{
+	if (call_errno(old.call) != call_errno(new.call))
+		return true;
+	if (!both_were_seen(old.call, new.call))
+		return false;
+	return hash_pmu(old) != hash_pmu(new) || hw_config_differs(old.call, new.call) ||
+	       next_rewrite_change(old, new, 0) < NR_ATTR_FIELDS;
+}
+
+static const char *outcome_name(const struct call *call)
+{
+	return call_refused(call) ? errno_name(call_errno(call)) : "accepted";
+}
+
+void print_answer_changes(FILE *out, struct sighting old, struct sighting new)
+{
+	if (call_errno(old.call) != call_errno(new.call)) {
+		fprintf(out, "  errno: %s", outcome_name(old.call));
+		fprintf(out, " -> %s\n", outcome_name(new.call));
+	}
+	if (!both_were_seen(old.call, new.call))
+		return;
+	if (hash_pmu(old) != hash_pmu(new)) {
+		fputs("  pmu: ", out);
+		put_foreign(out, pmu_name(old));
+		fputs(" -> ", out);
+		put_foreign(out, pmu_name(new));
+		fputc('\n', out);
+	}
+	if (hw_config_differs(old.call, new.call))
+		fprintf(out,
+			"  hw_config: %#" PRIx64 " -> %#" PRIx64 " (bits %#" PRIx64 " differ)\n",
+			(u64)old.call->raw.hw_config, (u64) new.call->raw.hw_config,
+			hw_config_of(old.call) ^ hw_config_of(new.call));
+	for (enum field_id id = next_rewrite_change(old, new, 0); id < NR_ATTR_FIELDS;
+	     id = next_rewrite_change(old, new, id + 1)) {
 		fprintf(out, "  kernel_%s: ", fields[id].name);
 		describe_value(out, old.view, old.call->kernel_attr, id);
 		fputs(" -> ", out);
 		describe_value(out, new.view, new.call->kernel_attr, id);
 		fputc('\n', out);
 	}
-}
-
-void print_answer_changes(FILE *out, struct sighting old, struct sighting new)
-{
-	const char *old_pmu = capture_pmu_name(old.view->capture, old.call),
-		   *new_pmu = capture_pmu_name(new.view->capture, new.call);
-	const u64 before = old.call->raw.hw_config, after = new.call->raw.hw_config;
-
-	if (call_errno(old.call) != call_errno(new.call)) {
-		fprintf(out, "  errno: %s",
-			call_refused(old.call) ? errno_name(call_errno(old.call)) : "accepted");
-		fprintf(out, " -> %s\n",
-			call_refused(new.call) ? errno_name(call_errno(new.call)) : "accepted");
-	}
-	/* An event that was closed at once shows nothing more. */
-	if (!old.call->raw.id || !new.call->raw.id)
-		return;
-	if (!streq(old_pmu ?: "", new_pmu ?: "")) {
-		fputs("  pmu: ", out);
-		put_foreign(out, old_pmu ?: "unknown");
-		fputs(" -> ", out);
-		put_foreign(out, new_pmu ?: "unknown");
-		fputc('\n', out);
-	}
-	if (before != after)
-		fprintf(out,
-			"  hw_config: %#" PRIx64 " -> %#" PRIx64 " (bits %#" PRIx64 " differ)\n",
-			before, after, before ^ after);
-	if (old.call->attr && new.call->attr &&
-	    (old.call->attr != old.call->kernel_attr || new.call->attr != new.call->kernel_attr))
-		print_rewrite_changes(out, old, new);
 }

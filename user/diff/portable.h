@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A call without what changes from boot to boot and from run to run, and how two such differ. */
+/* Compares two calls, leaving out what changes from boot to boot and from run to run. */
 #ifndef DIFF_PORTABLE_H
 #define DIFF_PORTABLE_H
 
@@ -11,13 +11,20 @@ struct sighting {
 	const struct call *call;
 };
 
+/* Hashes that are equal for the same call in another run. */
 struct portable {
-	u64 name; /* a hash of what it measures */
-	u64 rest; /* and one of the other fields, the flags and the kind of target */
-	u64 answer; /* the errno, the PMU, the programming and the rewritten fields */
+	u64 name; /* what it measures */
+	u64 rest; /* the other fields, the flags and the kind of target */
+	u64 answer; /* the errno, the PMU, hw_config and the rewritten fields */
 };
 
 struct portable make_portable(struct sighting sighting);
+
+/*
+ * Whether the kernel answered the two calls differently, and so whether print_answer_changes()
+ * prints anything. What either capture does not know is no difference.
+ */
+bool answers_differ(struct sighting old, struct sighting new);
 
 /* Each prints a line for each difference, such as "errno: EINVAL -> accepted". */
 void print_request_changes(FILE *out, struct sighting old, struct sighting new);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "match/compare.h"
+#include "match/count.h"
+#include "topology/layout.h"
+#include "topology/stable.h"
 
 #define SAMPLE_IDS ((u64)PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER)
 
@@ -76,6 +79,17 @@ static bool lacks(struct rules *rules, const char *fact)
 	return false;
 }
 
+/* Like loose_bits(), for one of a key's choices and an event of one type. */
+static u64 loose_bits_of_choice(const struct rules *rules, const struct section *section,
+				enum field_id id, const struct choice *choice, u64 type)
+{
+	/* A config that names a PMU means that PMU. */
+	if (id == FIELD_config &&
+	    (!type_is_generic_hardware(type) || choice->low & CONFIG_PMU_BITS))
+		return 0;
+	return loose_bits(rules, section, id);
+}
+
 static bool value_holds(struct rules *rules, const struct section *section, enum field_id id,
 			const struct choice *choice, u64 value, u64 type)
 {
@@ -93,9 +107,7 @@ static bool value_holds(struct rules *rules, const struct section *section, enum
 	if (value >= choice->low && value <= choice->high)
 		return true;
 
-	loose = id != FIELD_config || type_is_generic_hardware(type) ?
-			loose_bits(rules, section, id) :
-			0;
+	loose = loose_bits_of_choice(rules, section, id, choice, type);
 	if (!loose ||
 	    (id == FIELD_sample_type && choice->low & SAMPLE_IDS && !(value & SAMPLE_IDS)))
 		return false;
@@ -115,19 +127,62 @@ static bool target_holds(struct rules *rules, const struct choice *choice, const
 	return streq(path + (*path == '/'), choice->text + (*choice->text == '/'));
 }
 
-static bool count_holds(struct rules *rules, const struct choice *choice, const struct event *event)
+/* For the keys count, targets and layout. */
+static bool spread_holds(struct rules *rules, enum subject subject, const struct choice *choice,
+			 const struct event *event)
 {
-	u64 unit = choice->unit & COUNT_PER_TARGET ? event->nr_targets : 1;
 	struct cpulist cpus;
 
-	if (choice->unit & COUNT_PER_CPU) {
-		if (!machine_cpus(&rules->capture->machine,
-				  capture_pmu_asked(rules->capture, event_call(event)), &cpus))
-			return lacks(rules, "the list of online CPUs");
-		unit *= cpulist_count(&cpus);
-	}
-	return unit && event->nr_calls / unit >= choice->low &&
-	       DIV_ROUND_UP(event->nr_calls, unit) <= choice->high;
+	if (choice_needs_cpus(choice) && !event_pmu_cpus(rules->capture, event, &cpus))
+		return lacks(rules, "the list of online CPUs");
+	if (subject == SUBJECT_COUNT)
+		return count_holds(choice, event, &cpus);
+	if (subject == SUBJECT_TARGETS)
+		return targets_hold(choice, event, &cpus);
+	return layout_holds(choice, event, &cpus);
+}
+
+static bool pmu_holds(struct rules *rules, const struct choice *choice, const struct call *call)
+{
+	const struct pmu *pmu = capture_pmu_asked(rules->capture, call);
+
+	if (pmu)
+		return streq(pmu->name, choice->text);
+	return !call_refused(call) && lacks(rules, "the PMU that took a call");
+}
+
+const char *config_pmu_name(const struct capture *capture, const struct call *call)
+{
+	const u32 type = call_get(call, FIELD_config) >> GENERIC_CONFIG_BITS;
+	const struct pmu *pmu;
+
+	if (!call->attr || !type_is_generic_hardware(call_get(call, FIELD_type)))
+		return NULL;
+	if (!type)
+		return "none";
+	pmu = machine_pmu_by_type(&capture->machine, type);
+	return pmu ? pmu->name : NULL;
+}
+
+static bool config_pmu_holds(const struct rules *rules, const struct choice *choice,
+			     const struct call *call)
+{
+	const char *name = config_pmu_name(rules->capture, call);
+
+	return name && streq(name, choice->text);
+}
+
+static bool hw_config_holds(struct rules *rules, const struct choice *choice,
+			    const struct call *call)
+{
+	const u64 value = call->raw.hw_config;
+
+	if (!call_has_flag(call, PERFATTR_CALL_HW_CONFIG))
+		return !call_refused(call) &&
+		       lacks(rules, "what the driver programmed, for this PMU");
+	if (choice->low == choice->high)
+		return stable_hw_config(call, value) == stable_hw_config(call, choice->low);
+	return value >= choice->low && value <= choice->high;
 }
 
 static bool others_are_zero(const struct section *section, const struct attr *attr)
@@ -192,20 +247,28 @@ static bool choice_holds(struct rules *rules, const struct section *section,
 			 const struct constraint *constraint, const struct choice *choice,
 			 const struct event *event, const struct call *call)
 {
-	const struct pmu *pmu;
-
-	if (constraint->subject == SUBJECT_TARGET)
+	switch (constraint->subject) {
+	case SUBJECT_TARGET:
 		return target_holds(rules, choice, call);
-	if (constraint->subject == SUBJECT_COUNT)
-		return count_holds(rules, choice, event);
-	if (constraint->subject == SUBJECT_PMU) {
-		pmu = capture_pmu_asked(rules->capture, call);
-		return pmu ? streq(pmu->name, choice->text) :
-			     !call_refused(call) && lacks(rules, "the PMU that took a call");
+	case SUBJECT_COUNT:
+	case SUBJECT_TARGETS:
+	case SUBJECT_LAYOUT:
+		return spread_holds(rules, constraint->subject, choice, event);
+	case SUBJECT_PMU:
+		return pmu_holds(rules, choice, call);
+	case SUBJECT_CONFIG_PMU:
+		return config_pmu_holds(rules, choice, call);
+	case SUBJECT_CPU_OFFLINE:
+		return choice->low == event_met_offline_cpu(event);
+	case SUBJECT_UNKNOWN_LEADER:
+		return choice->low == event_is_stray(event);
+	case SUBJECT_DRIVER_CPUID:
+		return true;
+	default:
+		break;
 	}
-	if (constraint->field == FIELD_hw_config && !call_has_flag(call, PERFATTR_CALL_HW_CONFIG))
-		return !call_refused(call) &&
-		       lacks(rules, "what the driver programmed, for this PMU");
+	if (constraint->field == FIELD_hw_config)
+		return hw_config_holds(rules, choice, call);
 	if (constraint->subject == SUBJECT_FIELD && constraint->field >= NR_ATTR_FIELDS)
 		return value_holds(rules, section, constraint->field, choice,
 				   call_get(call, constraint->field), ANY_TYPE);
@@ -222,13 +285,31 @@ static bool holds_for_call(struct rules *rules, const struct section *section,
 	return false;
 }
 
+/* Whether driver_cpuid says that the section's view of the driver is of another CPU model. */
+static bool is_for_other_driver(const struct rules *rules, const struct section *section)
+{
+	const struct constraint *models = section_needs(section, "driver_cpuid");
+	const char *cpuid;
+
+	if (!models)
+		return false;
+	cpuid = machine_fact(&rules->capture->machine, "cpuid");
+	for_each_choice(choice, models)
+		if (cpuid && streq(cpuid, choice->text))
+			return false;
+	return true;
+}
+
 bool constraint_holds(struct rules *rules, const struct section *section,
 		      const struct constraint *constraint, const struct event *event)
 {
-	const bool varies = constraint->field == FIELD_cpu || constraint->field == FIELD_pid;
-	const size_t nr_calls = varies ? event->nr_all_calls : 1;
+	if (!constraint->nr_choices ||
+	    (constraint_is_about_answer(constraint) && is_for_other_driver(rules, section)))
+		return true;
+	if (constraint->field != FIELD_cpu && constraint->field != FIELD_pid)
+		return holds_for_call(rules, section, constraint, event, event_call(event));
 
-	for (size_t i = 0; i < nr_calls && constraint->nr_choices; i++)
+	for (size_t i = 0; i < event->nr_all_calls; i++)
 		if (!holds_for_call(rules, section, constraint, event, event->calls[i]))
 			return false;
 	return true;

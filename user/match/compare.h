@@ -31,6 +31,9 @@ u64 compared_value(const struct constraint *constraint, const struct call *call)
 /* Sets the bits of the attr that the section's keys speak of, '*' or not. */
 void named_bits(const struct section *section, u64 words[ATTR_WORDS]);
 
+/* What the key config_pmu is compared with; NULL if the event is not generic, or the PMU unknown. */
+const char *config_pmu_name(const struct capture *capture, const struct call *call);
+
 /* Whether it is about something that only an accepted call has. */
 bool constraint_is_about_answer(const struct constraint *constraint);
 bool constraint_holds(struct rules *rules, const struct section *section,

@@ -7,6 +7,12 @@
 #define MAX_EVENTS 1024
 #define MAX_NEAREST 10000
 
+/* The weights in spare_distance(). */
+#define COST_OF_OTHER_EVENT 16
+#define COST_OF_MATCHED_SECTION 6
+#define COST_OF_KEY 4
+#define COST_OF_OTHER_ROLE 1
+
 struct open_section {
 	const struct section *section;
 	const struct event *root; /* the group that its leader was paired with, or NULL */
@@ -38,13 +44,18 @@ enum nearness {
 	NEAR_OTHER,
 };
 
+static void push_finding(struct explainer *explainer, struct finding finding)
+{
+	if (explainer->findings->list.nr < MAX_FINDINGS)
+		vec_push(&explainer->findings->list, finding);
+	else
+		explainer->findings->nr_more++;
+}
+
 static void add_finding(struct explainer *explainer, enum finding_kind kind,
 			const struct section *section, const struct event *event)
 {
-	if (explainer->findings->list.nr < MAX_FINDINGS)
-		vec_push(&explainer->findings->list, (struct finding){ kind, section, event });
-	else
-		explainer->findings->nr_more++;
+	push_finding(explainer, (struct finding){ kind, section, event, NULL });
 }
 
 static void open_section(struct explainer *explainer, const struct section *section,
@@ -80,7 +91,7 @@ static u64 group_distance(struct match *match, const struct section *leader,
 	const bool leader_differs = distance;
 	const bool is_content = match->load[leader->number] && !is_unmet(match, leader);
 
-	if (leader_differs + !root->members.nr + is_content > 1)
+	if (leader_differs && (!root->members.nr || is_content))
 		return UINT64_MAX;
 	match_group(match, leader, root);
 	vec_for_each(slot, &match->group.slots) {
@@ -236,6 +247,10 @@ static enum finding_kind classify(struct match *match, const struct open_section
 {
 	if (count_differences(&match->rules, open->section, nearest->event))
 		return how_near >> 32 == NEAR_OTHER ? FINDING_MISSING : FINDING_DIFFERS;
+	/* The event is rightly in another group, and this group lacks its own. */
+	if (open->root && !nearest->is_spare && nearest->event->leader != open->root &&
+	    match->covering[nearest->event->number] == open->section)
+		return FINDING_MISSING;
 	if (call_refused(event_call(nearest->event)) && !section_find(open->section, "errno"))
 		return FINDING_REFUSED;
 	return stands_right(match, open, nearest->event) ? FINDING_TOO_FEW : FINDING_WRONG_GROUP;
@@ -247,6 +262,7 @@ static bool settle_nearest(struct explainer *explainer, const u64 *distances)
 	struct open_section *best = NULL;
 	struct open_event *nearest = NULL;
 	u64 shortest = UINT64_MAX;
+	struct finding finding;
 	enum finding_kind kind;
 
 	vec_for_each(open, &explainer->sections) {
@@ -269,8 +285,44 @@ static bool settle_nearest(struct explainer *explainer, const u64 *distances)
 	best->is_settled = true;
 	if (nearest && nearest->is_spare && kind != FINDING_MISSING)
 		nearest->is_settled = true;
-	add_finding(explainer, kind, best->section, nearest ? nearest->event : NULL);
+	finding = (struct finding){ .kind = kind, .section = best->section };
+	if (nearest)
+		finding.event = nearest->event;
+	if (kind == FINDING_MISSING)
+		finding.group = best->root;
+	push_finding(explainer, finding);
 	return true;
+}
+
+static bool is_for_other_event(struct match *match, const struct section *section,
+			       const struct event *event)
+{
+	static const char *const keys[] = { "event", "type", "config" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		const struct constraint *key = section_needs(section, keys[i]);
+
+		if (key && !constraint_holds(&match->rules, section, key, event))
+			return true;
+	}
+	return false;
+}
+
+/* How unlikely it is that the section was meant for an unexpected event; 0 if all its keys hold. */
+static u64 spare_distance(struct match *match, const struct section *section,
+			  const struct event *event)
+{
+	u64 distance = (u64)COST_OF_KEY * count_differences(&match->rules, section, event);
+
+	if (!distance)
+		return 0;
+	if (is_for_other_event(match, section, event))
+		distance += COST_OF_OTHER_EVENT;
+	if (match->load[section->number])
+		distance += COST_OF_MATCHED_SECTION;
+	if (!section->leader != !event->leader)
+		distance += COST_OF_OTHER_ROLE;
+	return distance;
 }
 
 static void explain_spare(struct explainer *explainer, const struct event *event)
@@ -281,11 +333,7 @@ static void explain_spare(struct explainer *explainer, const struct event *event
 
 	for (size_t i = 0; i < MIN(match->spec->sections.nr, MAX_NEAREST); i++) {
 		const struct section *section = &match->spec->sections.at[i];
-		const u64 nr_differences = count_differences(&match->rules, section, event);
-		/* A section that took nothing is likelier meant than one that is content. */
-		const u64 score = nr_differences ? 4 * nr_differences + (match->load[i] ? 6 : 0) +
-							   (!section->leader != !event->leader) :
-						   0;
+		const u64 score = spare_distance(match, section, event);
 
 		if (score < shortest) {
 			nearest = section;

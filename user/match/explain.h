@@ -19,6 +19,7 @@ struct finding {
 	enum finding_kind kind;
 	const struct section *section;
 	const struct event *event;
+	const struct event *group; /* for a missing member, the leader that lacks it; else NULL */
 };
 
 struct findings {

@@ -11,6 +11,7 @@
 
 #define MAX_TRIALS 2000
 #define MAX_TRIED_ITEMS 20000000
+#define MAX_PAIRS 4000000
 #define NO_SLOT UINT32_MAX
 
 enum outlook {
@@ -41,6 +42,14 @@ bool match_is_free(const struct match *match, const struct section *section)
 		!section->members.nr);
 }
 
+static bool names_core_type(const struct match *match, u64 type)
+{
+	vec_for_each(named, &match->named_core_types)
+		if (*named == type)
+			return true;
+	return false;
+}
+
 bool match_needs_section(const struct match *match, const struct event *event)
 {
 	const struct call *call = event_call(event);
@@ -48,13 +57,13 @@ bool match_needs_section(const struct match *match, const struct event *event)
 	const unsigned int relaxations = match->rules.relaxations;
 
 	if (call_refused(call))
-		return !config->allow_refused;
+		return !config->allow_refused && !refusal_is_ignored(call, match->topology->probes);
 	if (relaxations & RELAX_DUMMY && call_is_dummy(call))
 		return false;
-	if (relaxations & RELAX_OTHER_PMUS && match->names_core_type) {
+	if (relaxations & RELAX_OTHER_PMUS && match->named_core_types.nr) {
 		const struct pmu *pmu = capture_pmu_asked(match->rules.capture, call);
 
-		if (pmu && pmu->is_core && pmu->type != PERF_TYPE_RAW)
+		if (pmu && pmu->is_core && !names_core_type(match, pmu->type))
 			return false;
 	}
 	return !config->allow_unexpected;
@@ -67,6 +76,8 @@ static void find_candidates(struct match *match, const struct event *event)
 	section_list *found = &match->found, *kept;
 	size_t nr = 0;
 
+	if (match->is_too_large)
+		return;
 	index_find(&match->index, NULL, event_call(event)->attr, found);
 	vec_for_each(section, found)
 		if ((is_root || match_is_free(match, *section)) &&
@@ -79,6 +90,8 @@ static void find_candidates(struct match *match, const struct event *event)
 	kept->at = arena_copy(&match->arena, found->at, nr * sizeof(*found->at));
 	kept->nr = nr;
 	match->candidates[event->number] = kept;
+	match->nr_candidates += nr;
+	match->is_too_large = match->nr_candidates > MAX_PAIRS;
 }
 
 static const section_list *candidates(const struct match *match, const struct event *event)
@@ -86,11 +99,16 @@ static const section_list *candidates(const struct match *match, const struct ev
 	return match->candidates[event->number];
 }
 
+static const struct twin *twin_of(const struct match *match, const struct section *section)
+{
+	return &match->twins[section->number];
+}
+
 /* A free section that would take this member whatever else it has taken. */
 static const struct section *absorber(const struct match *match, const struct event *member)
 {
 	vec_for_each(section, candidates(match, member))
-		if ((*section)->max_events == NO_LIMIT)
+		if (twin_of(match, *section)->max_events == NO_LIMIT)
 			return *section;
 	return NULL;
 }
@@ -124,6 +142,9 @@ static void add_member_edges(struct match *match, struct assignment *assignment,
 			     const struct section *leader, u32 first_slot,
 			     const struct event *member)
 {
+	match->is_too_large |= assignment->edges.nr > MAX_PAIRS;
+	if (match->is_too_large)
+		return;
 	index_find(&match->index, leader, event_call(member)->attr, &match->found);
 	vec_for_each(section, &match->found)
 		if (section_matches(&match->rules, *section, member))
@@ -141,7 +162,7 @@ static bool group_fits(struct match *match, const struct section *leader, const 
 				    is_needy_member(match, member, outlook));
 		add_member_edges(match, &match->group, leader, 0, member);
 	}
-	return assignment_solve(&match->group);
+	return !match->is_too_large && assignment_solve(&match->group);
 }
 
 bool match_group(struct match *match, const struct section *leader, const struct event *root)
@@ -224,10 +245,15 @@ static bool try_decisions(struct search *search, enum outlook outlook)
 
 	assignment_clear(&match->whole);
 	/* A section's number is its slot. Members have slots for each group instead. */
-	vec_for_each(section, &match->spec->sections)
-		assignment_add_slot(&match->whole, section,
-				    section->leader ? 0 : section->min_events,
-				    section->leader ? 0 : section->max_events);
+	vec_for_each(section, &match->spec->sections) {
+		const struct twin *twin = twin_of(match, section);
+
+		if (section->leader)
+			assignment_add_slot(&match->whole, section, 0, 0);
+		else
+			assignment_add_slot(&match->whole, section, twin->min_events,
+					    twin->max_events);
+	}
 	vec_for_each(decision, &search->decisions)
 		add_decided(match, decision);
 	vec_for_each(root, &match->topology->roots) {
@@ -240,7 +266,7 @@ static bool try_decisions(struct search *search, enum outlook outlook)
 	}
 	search->nr_trials++;
 	search->nr_tried_items += match->whole.items.nr + match->whole.slots.nr;
-	return assignment_solve(&match->whole);
+	return !match->is_too_large && assignment_solve(&match->whole);
 }
 
 /* Decides the entangled groups from @next on; for the first, among the options from @option on. */
@@ -252,7 +278,8 @@ static int search_on(struct search *search, size_t next, size_t option)
 
 	if (try_decisions(search, PESSIMISTIC))
 		return 1;
-	if (next == search->entangled.nr || !try_decisions(search, OPTIMISTIC))
+	if (search->match->is_too_large || next == search->entangled.nr ||
+	    !try_decisions(search, OPTIMISTIC))
 		return 0;
 	if (search->nr_trials > MAX_TRIALS || search->nr_tried_items > MAX_TRIED_ITEMS)
 		return fail(
@@ -324,6 +351,30 @@ static void record(struct match *match)
 		match->left_over[((const struct event *)item->tag)->number] |= item->left > 0;
 	vec_for_each(root, &match->topology->roots)
 		record_members(match, root);
+	twins_share_load(match->spec, match->twins, match->load);
+}
+
+static void add_core_type(struct match *match, u64 type)
+{
+	const struct pmu *pmu = machine_pmu_by_type(&match->rules.capture->machine, type);
+
+	if ((type == PERF_TYPE_RAW || (pmu && pmu->is_core)) && !names_core_type(match, type))
+		vec_push(&match->named_core_types, type);
+}
+
+/* A section names a core PMU with type 4, or in the upper half of a generic event's config. */
+static void note_core_types(struct match *match, const struct section *section)
+{
+	const struct constraint *type = section_needs(section, "type");
+	const struct constraint *config = section_needs(section, "config");
+
+	if (type && type->choices->low == PERF_TYPE_RAW)
+		add_core_type(match, PERF_TYPE_RAW);
+	if (!config || (type && !type_is_generic_hardware(type->choices->low)))
+		return;
+	for_each_choice(choice, config)
+		if (choice->low & CONFIG_PMU_BITS)
+			add_core_type(match, choice->low >> GENERIC_CONFIG_BITS);
 }
 
 static void prepare(struct match *match)
@@ -334,11 +385,11 @@ static void prepare(struct match *match)
 	match->covering = arena_array(&match->arena, const struct section *, nr_events);
 	match->left_over = arena_array(&match->arena, bool, nr_events);
 	match->candidates = arena_array(&match->arena, const section_list *, nr_events);
+	match->twins = twins_find(match->spec, &match->arena);
 	vec_for_each(section, &match->spec->sections) {
-		const struct constraint *type = section_needs(section, "type");
-
-		index_add(&match->index, &match->rules, section, section->leader);
-		match->names_core_type |= type && type->choices->low == PERF_TYPE_RAW;
+		if (twin_of(match, section)->first == section->number)
+			index_add(&match->index, &match->rules, section, section->leader);
+		note_core_types(match, section);
 	}
 	vec_for_each(root, &match->topology->roots) {
 		find_candidates(match, root);
@@ -347,18 +398,30 @@ static void prepare(struct match *match)
 	}
 }
 
+static int fail_too_large(void)
+{
+	return fail(
+		"the spec is too ambiguous to check: its sections and the events match in more "
+		"than the limit of %d pairs; give the sections more keys, or merge them with repeat",
+		MAX_PAIRS);
+}
+
 int match_solve(struct match *match)
 {
 	struct search search = { .match = match };
 	int found;
 
 	prepare(match);
+	if (match->is_too_large)
+		return fail_too_large();
 	search.decided = arena_array(&match->arena, u32, match->topology->nr_events);
 	vec_for_each(root, &match->topology->roots)
 		if (is_entangled(match, root))
 			vec_push(&search.entangled, root);
 
 	found = search_on(&search, 0, 0);
+	if (match->is_too_large)
+		found = fail_too_large();
 	/* A failure is explained from the plainest attempt. */
 	if (!found && search.nr_trials > 1)
 		try_decisions(&search, PESSIMISTIC);
@@ -373,6 +436,7 @@ void match_free(struct match *match)
 {
 	index_free(&match->index);
 	vec_free(&match->found);
+	vec_free(&match->named_core_types);
 	assignment_free(&match->whole);
 	assignment_free(&match->group);
 	arena_free(&match->arena);

@@ -5,6 +5,7 @@
 
 #include "match/assign.h"
 #include "match/index.h"
+#include "match/twins.h"
 
 /* Set the first three, and zero the rest. */
 struct match {
@@ -18,7 +19,10 @@ struct match {
 	bool *left_over; /* it, or a repeat of it, was not taken */
 
 	const section_list **candidates; /* by event: the sections, members apart, that match it */
-	bool names_core_type;
+	const struct twin *twins; /* by section */
+	VEC(u32) named_core_types; /* the core PMUs that the spec asks for by number */
+	u64 nr_candidates; /* in all the lists above */
+	bool is_too_large; /* more pairs of a section and an event match than MAX_PAIRS */
 	struct index index;
 	section_list found;
 	struct assignment whole;
@@ -26,7 +30,7 @@ struct match {
 	struct arena arena;
 };
 
-/* Returns 1 if the spec is met and 0 if not. Fails if it is too ambiguous to tell in good time. */
+/* Returns 1 if the spec is met and 0 if not. Fails if it is too ambiguous to tell quickly. */
 int match_solve(struct match *match);
 void match_free(struct match *match);
 

@@ -4,6 +4,7 @@
 #include "attr/value.h"
 #include "events/generic.h"
 #include "report/describe.h"
+#include "topology/layout.h"
 
 #define RETPROBE_BIT 1
 
@@ -211,6 +212,45 @@ void describe_cpus(FILE *out, const struct event *event)
 	cpulist_print(out, &cpus);
 }
 
+void describe_target_cpus(FILE *out, const struct event *event, u32 start, const char *separator)
+{
+	const u32 end = event_target_end(event, start);
+
+	for (u32 first = start, last; first < end; first = last + 1) {
+		for (last = first; last + 1 < end; last++)
+			if (event->calls[last + 1]->raw.cpu != (s64)event->calls[last]->raw.cpu + 1)
+				break;
+		if (first != start)
+			fputs(separator, out);
+		fprintf(out, "%d", event->calls[first]->raw.cpu);
+		if (last != first)
+			fprintf(out, "..%d", event->calls[last]->raw.cpu);
+	}
+}
+
+void describe_layout(FILE *out, const struct event *event)
+{
+	struct arena arena __cleanup(arena_free) = {};
+	struct map nr_by_cpus __cleanup(map_free) = {};
+	u32 *nr;
+
+	for (u32 start = 0; start < event->nr_calls; start = event_target_end(event, start)) {
+		nr = map_get(&nr_by_cpus, event_target_hash(event, start), &arena, sizeof(*nr));
+		++*nr;
+	}
+	for (u32 start = 0; start < event->nr_calls; start = event_target_end(event, start)) {
+		nr = map_find(&nr_by_cpus, event_target_hash(event, start), NULL, NULL);
+		if (!*nr)
+			continue;
+		if (start)
+			fputc(' ', out);
+		if (*nr > 1)
+			fprintf(out, "%u*", *nr);
+		describe_target_cpus(out, event, start, ",");
+		*nr = 0;
+	}
+}
+
 void describe_event(FILE *out, struct view *view, const struct event *event)
 {
 	const struct call *call = event_call(event);
@@ -218,6 +258,8 @@ void describe_event(FILE *out, struct view *view, const struct event *event)
 	describe_name(out, view, call);
 	fputs(", ", out);
 	describe_target(out, view, call);
+	if (event->nr_targets > 1)
+		fprintf(out, " (%u threads)", event->nr_targets);
 	fputs(", ", out);
 	describe_cpus(out, event);
 	if (event->leader) {
@@ -226,7 +268,7 @@ void describe_event(FILE *out, struct view *view, const struct event *event)
 	} else if (event_is_stray(event)) {
 		fprintf(out, ", in an unknown group (group_fd %d)", call->raw.group_fd);
 	} else if (event->members.nr) {
-		fprintf(out, ", leader of %zu", event->members.nr);
+		fprintf(out, ", leader of %zu", event_nr_members(event));
 	}
 	if (event->repeats > 1)
 		fprintf(out, ", %u times", event->repeats);

@@ -19,6 +19,10 @@ void describe_changes(FILE *out, struct view *view, const struct attr *from, con
 void describe_target(FILE *out, struct view *view, const struct call *call);
 /* "CPUs 0-3", "any CPU". */
 void describe_cpus(FILE *out, const struct event *event);
+/* The value of a spec's layout key: "2*0..1 0" is two targets on CPUs 0 and 1, and one on 0. */
+void describe_layout(FILE *out, const struct event *event);
+/* The CPUs of the target whose calls begin at @start: "0..3", then @separator, then "8". */
+void describe_target_cpus(FILE *out, const struct event *event, u32 start, const char *separator);
 /* Its name, its target and CPUs, its place in a group, and its errno. */
 void describe_event(FILE *out, struct view *view, const struct event *event);
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "report/findings.h"
+#include "topology/layout.h"
 
 struct comparison {
 	FILE *out;
@@ -152,31 +153,78 @@ static void print_event_difference(const struct comparison *with,
 			fprintf(with->out, ", not %#" PRIx64, encoding->configs[i]);
 }
 
+static void print_count(FILE *out, const struct event *event)
+{
+	fprintf(out, "%u call%s on %u target%s", event->nr_calls, plural(event->nr_calls),
+		event->nr_targets, plural(event->nr_targets));
+	if (event->nr_targets == 1 || event->calls[event->nr_calls - 1]->raw.cpu == -1)
+		return;
+	fputs(", with layout ", out);
+	describe_layout(out, event);
+}
+
+static void put_or_none(FILE *out, const char *text)
+{
+	put_foreign(out, text && *text ? text : "none");
+}
+
+/* What the event has for a key that is not a field. */
+static void print_actual(const struct comparison *with, enum subject subject)
+{
+	const struct capture *capture = with->view->capture;
+	const struct call *call = event_call(with->event);
+	const struct pmu *pmu = capture_pmu_asked(capture, call);
+	char *tail __free = NULL;
+	FILE *out = with->out;
+
+	switch (subject) {
+	case SUBJECT_PMU:
+		put_or_none(out, pmu ? pmu->name : NULL);
+		break;
+	case SUBJECT_CONFIG_PMU:
+		if (config_pmu_name(capture, call))
+			put_foreign(out, config_pmu_name(capture, call));
+		else
+			describe_name(out, with->view, call);
+		break;
+	case SUBJECT_TARGET:
+		describe_target(out, with->view, call);
+		break;
+	case SUBJECT_COUNT:
+		print_count(out, with->event);
+		break;
+	case SUBJECT_TARGETS:
+		fprintf(out, "%u", with->event->nr_targets);
+		break;
+	case SUBJECT_LAYOUT:
+		describe_layout(out, with->event);
+		break;
+	case SUBJECT_CPU_OFFLINE:
+		fprintf(out, "%d", event_met_offline_cpu(with->event));
+		break;
+	case SUBJECT_UNKNOWN_LEADER:
+		fprintf(out, "%d", event_is_stray(with->event));
+		break;
+	case SUBJECT_TAIL:
+		tail = value_of_tail(call->attr);
+		put_or_none(out, tail);
+		break;
+	case SUBJECT_LEADER:
+		if (call->leader)
+			describe_name(out, with->view, call->leader);
+		else
+			fputs("none", out);
+		break;
+	default:
+		describe_name(out, with->view, call);
+		break;
+	}
+}
+
 static void print_other(const struct comparison *with, const struct constraint *constraint)
 {
-	const struct call *call = event_call(with->event);
-	const struct pmu *pmu = capture_pmu_asked(with->view->capture, call);
-	char *tail __free = NULL;
-
 	fprintf(with->out, "expected %s, got ", constraint->text);
-	if (constraint->subject == SUBJECT_PMU) {
-		put_foreign(with->out, pmu ? pmu->name : "none");
-	} else if (constraint->subject == SUBJECT_TARGET) {
-		describe_target(with->out, with->view, call);
-	} else if (constraint->subject == SUBJECT_COUNT) {
-		fprintf(with->out, "%u call%s on %u target%s", with->event->nr_calls,
-			plural(with->event->nr_calls), with->event->nr_targets,
-			plural(with->event->nr_targets));
-	} else if (constraint->subject == SUBJECT_TAIL) {
-		tail = value_of_tail(call->attr);
-		fputs(*tail ? tail : "none", with->out);
-	} else if (constraint->subject != SUBJECT_LEADER) {
-		describe_name(with->out, with->view, call);
-	} else if (call->leader) {
-		describe_name(with->out, with->view, call->leader);
-	} else {
-		fputs("none", with->out);
-	}
+	print_actual(with, constraint->subject);
 }
 
 /* Calls @visit for each field that "others = 0" objects to. */
@@ -294,6 +342,10 @@ static void print_finding(const struct comparison *with, const struct spec *spec
 		fprintf(out, "%s:%u: ", section->origin.file, section->origin.line);
 		describe_section(out, section);
 		fprintf(out, " %s", verdicts[finding->kind]);
+		if (finding->group) {
+			fputs("\n  from the group of: ", out);
+			describe_event(out, with->view, finding->group);
+		}
 		if (finding->event) {
 			fputs(finding->kind == FINDING_MISSING ? "\n  nearest call: " :
 								 "\n  call: ",

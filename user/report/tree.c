@@ -14,6 +14,7 @@ struct printer {
 	FILE *out;
 	struct view *view;
 	const struct filter *filter;
+	enum probe_policy probes;
 	struct story story;
 	/* By an event's number: the same call, refused on other CPUs; and whether it is one. */
 	const struct event **exceptions;
@@ -42,7 +43,7 @@ static bool is_told_later(const struct printer *printer, const struct event *eve
 	for (size_t i = 0; i < event->nr_all_calls; i++) {
 		const struct call *next = episode_of(printer, event->calls[i])->retried_as;
 
-		if (!next || next->is_probe || !passes(printer, next))
+		if (!next || call_is_dropped(next, printer->probes) || !passes(printer, next))
 			return false;
 	}
 	return true;
@@ -284,14 +285,14 @@ static bool is_shown(const struct printer *printer, const struct event *event)
 	return !printer->is_exception[event->number] && !is_told_later(printer, event);
 }
 
-static void print_process(struct printer *printer, const call_vec *calls, bool drop_probes)
+static void print_process(struct printer *printer, const call_vec *calls)
 {
 	static const struct margin lone = { "  ", "      " }, leader = { "  ", "  |   " };
 	static const struct margin middle = { "  +- ", "  |      " },
 				   last = { "  `- ", "         " };
 	struct topology topology __cleanup(topology_free);
 
-	topology_build(&topology, calls, drop_probes);
+	topology_build(&topology, calls, printer->probes);
 	printer->exceptions =
 		arena_array(&topology.arena, const struct event *, topology.nr_events);
 	printer->is_exception = arena_array(&topology.arena, bool, topology.nr_events);
@@ -311,13 +312,9 @@ static void print_process(struct printer *printer, const call_vec *calls, bool d
 	}
 }
 
-static bool is_wanted(const struct printer *printer, const struct call *call, bool drop_probes)
+static bool is_wanted(const struct printer *printer, const struct call *call)
 {
-	if (drop_probes && call->is_probe)
-		return false;
-	/* A member comes with its leader. */
-	if (call->leader && !call_is_grouped(call->leader) &&
-	    !(drop_probes && call->leader->is_probe))
+	if (!call_is_root(call, printer->probes))
 		return false;
 	for_each_member(member, call)
 		if (passes(printer, member))
@@ -325,29 +322,28 @@ static bool is_wanted(const struct printer *printer, const struct call *call, bo
 	return passes(printer, call);
 }
 
-void print_trees(FILE *out, struct view *view, const struct filter *filter, bool drop_probes)
+void print_trees(FILE *out, struct view *view, const struct filter *filter,
+		 enum probe_policy probes)
 {
-	struct printer printer = { .out = out, .view = view, .filter = filter };
+	struct printer printer = { .out = out, .view = view, .filter = filter, .probes = probes };
 	struct arena arena __cleanup(arena_free) = {};
-	struct map by_pid __cleanup(map_free) = {};
+	struct map by_process __cleanup(map_free) = {};
 	VEC(call_vec *) processes = {};
-	size_t nr_probes = 0;
+	const size_t nr_probes = count_dropped_calls(view->capture, probes);
 
 	story_build(&printer.story, view->capture);
 	vec_for_each(call, &view->capture->calls) {
-		const u64 pid = (u64)(*call)->raw.caller.own_pid << 32 | (*call)->raw.caller.pid;
 		call_vec *calls;
 
-		nr_probes += drop_probes && (*call)->is_probe;
-		if (!is_wanted(&printer, *call, drop_probes))
+		if (!is_wanted(&printer, *call))
 			continue;
-		calls = map_get(&by_pid, pid, &arena, sizeof(*calls));
+		calls = map_get(&by_process, call_process(*call), &arena, sizeof(*calls));
 		if (!calls->nr)
 			vec_push(&processes, calls);
 		vec_push(calls, *call);
 	}
 	vec_for_each(calls, &processes) {
-		print_process(&printer, *calls, drop_probes);
+		print_process(&printer, *calls);
 		vec_free(*calls);
 	}
 	if (nr_probes)

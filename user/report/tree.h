@@ -6,7 +6,8 @@
 #include "capture/filter.h"
 #include "report/describe.h"
 
-/* The capture's probes have been marked. */
-void print_trees(FILE *out, struct view *view, const struct filter *filter, bool drop_probes);
+/* mark_probes() must have run on the capture. */
+void print_trees(FILE *out, struct view *view, const struct filter *filter,
+		 enum probe_policy probes);
 
 #endif /* REPORT_TREE_H */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 
-#include "capture/call.h"
 #include "spec/constraint.h"
+#include "topology/layout.h"
 #include "util/error.h"
 
 static const struct {
@@ -13,8 +13,14 @@ static const struct {
 	{ "kprobe_func", SUBJECT_PROBE_NAME, FIELD_kprobe_func },
 	{ "uprobe_path", SUBJECT_PROBE_NAME, FIELD_uprobe_path },
 	{ "pmu", SUBJECT_PMU, NR_FIELDS },
+	{ "config_pmu", SUBJECT_CONFIG_PMU, NR_FIELDS },
+	{ "driver_cpuid", SUBJECT_DRIVER_CPUID, NR_FIELDS },
 	{ "target", SUBJECT_TARGET, NR_FIELDS },
 	{ "count", SUBJECT_COUNT, NR_FIELDS },
+	{ "targets", SUBJECT_TARGETS, NR_FIELDS },
+	{ "layout", SUBJECT_LAYOUT, NR_FIELDS },
+	{ "cpu_offline", SUBJECT_CPU_OFFLINE, NR_FIELDS },
+	{ "unknown_leader", SUBJECT_UNKNOWN_LEADER, NR_FIELDS },
 	{ "tracepoint", SUBJECT_TRACEPOINT, FIELD_config },
 	{ "event", SUBJECT_EVENT, NR_FIELDS },
 	{ "metric", SUBJECT_METRIC, NR_FIELDS },
@@ -144,8 +150,19 @@ static int parse_target(char *text, struct choice *choice, struct arena *arena)
 	return 0;
 }
 
-/* A product of a number or range, "cpus" and "targets". */
-static int parse_count(const char *text, struct choice *choice)
+/* 0 if @word is neither "cpus" nor "targets". */
+static u8 unit_by_name(const char *word)
+{
+	if (!strcasecmp(word, "cpus"))
+		return COUNT_PER_CPU;
+	if (!strcasecmp(word, "targets"))
+		return COUNT_PER_TARGET;
+	return 0;
+}
+
+/* A product of at most one number or range, and of each of the @allowed_units at most once. */
+static int parse_product(const char *text, u8 allowed_units, const char *usage,
+			 struct choice *choice)
 {
 	strvec factors __cleanup(strvec_free) = {};
 	bool has_number = false;
@@ -153,20 +170,65 @@ static int parse_count(const char *text, struct choice *choice)
 	choice->low = 1;
 	choice->high = 1;
 	text_split(&factors, text, "*");
-	vec_for_each(factor, &factors) {
-		const u8 unit = !strcasecmp(*factor, "cpus")	? COUNT_PER_CPU :
-				!strcasecmp(*factor, "targets") ? COUNT_PER_TARGET :
-								  0;
+	vec_for_each(at, &factors) {
+		const char *factor = *at;
+		const u8 unit = unit_by_name(factor);
 
-		if (choice->unit & unit || (!unit && (has_number || !isdigit((u8) * *factor))))
-			return fail("a count is such as 4, 1..8, cpus or cpus*targets, not '%s'",
-				    text);
-		if (!unit && range_parse(*factor, &choice->low, &choice->high))
+		if (unit & allowed_units & ~choice->unit) {
+			choice->unit |= unit;
+			continue;
+		}
+		if (has_number || !isdigit((u8)*factor))
+			return fail("%s, not '%s'", usage, text);
+		if (range_parse(factor, &choice->low, &choice->high))
 			return -1;
-		has_number |= !unit;
-		choice->unit |= unit;
+		has_number = true;
 	}
 	return choice->low ? 0 : fail("an event has at least one call; for none, set optional = 1");
+}
+
+/* Adds the hashes of a list such as "0..3,8" to @sum. */
+static int parse_layout_cpus(char *list, u64 *sum)
+{
+	while (list) {
+		struct choice range = {};
+
+		if (parse_field(FIELD_cpu, strsep(&list, ","), &range, NULL))
+			return -1;
+		*sum += layout_hash_cpus((s32)range.low, (s32)range.high);
+	}
+	return 0;
+}
+
+/* Words such as "0..3,8", "cpus" or "2*0": the CPUs of a target, and how many targets have them. */
+static int parse_layout(char *text, struct choice *choice)
+{
+	while (text) {
+		char *word = strsep(&text, " \t\n"), *cpus = strchr(word, '*');
+		u64 nr_targets = 1, sum = 0;
+
+		if (!*word)
+			continue;
+		if (cpus) {
+			*cpus++ = '\0';
+			if (!text_to_u64(word, &nr_targets) || !nr_targets ||
+			    nr_targets > UINT32_MAX)
+				return fail(
+					"in a layout, '*' follows a number of targets, as in 2*0..3");
+		} else {
+			cpus = word;
+		}
+		if (unit_by_name(cpus) == COUNT_PER_CPU) {
+			choice->unit = COUNT_PER_CPU;
+			choice->layout.nr_on_each_cpu += nr_targets;
+			continue;
+		}
+		if (parse_layout_cpus(cpus, &sum))
+			return fail("in a layout, a target's CPUs are such as 0..3,8 or cpus: %s",
+				    last_error());
+		choice->layout.listed_hash += nr_targets * layout_hash_target(sum);
+	}
+	return 0;
 }
 
 static int parse_choice(const struct constraint *constraint, char *text, struct choice *choice,
@@ -183,7 +245,18 @@ static int parse_choice(const struct constraint *constraint, char *text, struct 
 	case SUBJECT_TARGET:
 		return parse_target(text, choice, arena);
 	case SUBJECT_COUNT:
-		return parse_count(text, choice);
+		return parse_product(text, COUNT_PER_CPU | COUNT_PER_TARGET,
+				     "a count is such as 4, 1..8, cpus or cpus*targets", choice);
+	case SUBJECT_TARGETS:
+		return parse_product(text, COUNT_PER_CPU, "targets is such as 4, 1..8 or cpus",
+				     choice);
+	case SUBJECT_LAYOUT:
+		return parse_layout(text, choice);
+	case SUBJECT_CPU_OFFLINE:
+	case SUBJECT_UNKNOWN_LEADER:
+		if (!text_to_u64(text, &choice->low) || choice->low > 1)
+			return fail("%s is 0, 1 or *, not '%s'", constraint->key, text);
+		return 0;
 	case SUBJECT_OTHERS:
 		return streq(text, "0") ? 0 : fail("others is 0 or *, not '%s'", text);
 	case SUBJECT_TAIL:
@@ -195,6 +268,8 @@ static int parse_choice(const struct constraint *constraint, char *text, struct 
 	case SUBJECT_LEADER:
 	case SUBJECT_PROBE_NAME:
 	case SUBJECT_PMU:
+	case SUBJECT_CONFIG_PMU:
+	case SUBJECT_DRIVER_CPUID:
 	case SUBJECT_TRACEPOINT:
 		break;
 	}

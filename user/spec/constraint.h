@@ -13,8 +13,14 @@ enum subject {
 	SUBJECT_KERNEL_FIELD, /* as the kernel holds it after the call */
 	SUBJECT_PROBE_NAME, /* kprobe_func or uprobe_path */
 	SUBJECT_PMU,
+	SUBJECT_CONFIG_PMU, /* the PMU that the upper half of a generic event's config names */
+	SUBJECT_DRIVER_CPUID, /* the only CPU model on which the driver's side is compared */
 	SUBJECT_TARGET,
 	SUBJECT_COUNT,
+	SUBJECT_TARGETS,
+	SUBJECT_LAYOUT,
+	SUBJECT_CPU_OFFLINE,
+	SUBJECT_UNKNOWN_LEADER,
 	SUBJECT_TRACEPOINT,
 	SUBJECT_EVENT,
 	SUBJECT_METRIC, /* only until the spec is bound to a machine */
@@ -36,6 +42,10 @@ struct choice {
 	u64 high;
 	u64 type; /* the type that a named config belongs to, or ANY_TYPE */
 	u8 unit; /* enum count_unit */
+	struct {
+		u64 listed_hash; /* of the targets whose CPUs are listed: see topology/layout.h */
+		u64 nr_on_each_cpu; /* the targets that have "cpus" instead */
+	} layout;
 	const char *text; /* a name or a path; for the type, a PMU's name; for the period, "auto" */
 	const struct encoding *encoding; /* of a named event, once the spec is bound */
 };

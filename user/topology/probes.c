@@ -1,8 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
+
 #include "topology/probes.h"
 
+const char *const probe_policy_names[] = {
+	[PROBES_KEEP] = "keep",
+	[PROBES_DROP] = "drop",
+	[PROBES_DROP_PERFS] = "perf",
+	[NR_PROBE_POLICIES] = NULL,
+};
+
 struct process {
-	VEC(u64) landmarks; /* the times at which a real event is open and a probe is not */
+	VEC(u64) landmarks; /* when it opened or closed a real event; no probe is open then */
 	const struct call *last_call;
 	const struct call *last_refusal;
 };
@@ -79,12 +88,23 @@ static bool spans_landmark(const struct process *process, const struct call *cal
 	       process->landmarks.at[low] <= call->release->header.time;
 }
 
-size_t mark_probes(struct capture *capture)
+/* perf's own probes of what a group may hold are opened on itself, and its real events never. */
+static void keep_abandoned_groups(struct capture *capture)
+{
+	vec_for_each(at, &capture->calls) {
+		const struct call *call = *at;
+
+		if (call->leader && call_refused(call) &&
+		    !(call_is_by_perf(call) && call->raw.target == PERFATTR_TARGET_SELF))
+			call->leader->is_probe = false;
+	}
+}
+
+void mark_probes(struct capture *capture)
 {
 	struct arena arena __cleanup(arena_free) = {};
-	struct map by_pid __cleanup(map_free) = {};
+	struct map by_process __cleanup(map_free) = {};
 	VEC(struct process *) processes = {};
-	size_t nr_probes = 0;
 
 	vec_for_each(call, &capture->calls)
 		(*call)->is_probe = !call_refused(*call) && !was_used(*call);
@@ -92,7 +112,7 @@ size_t mark_probes(struct capture *capture)
 
 	vec_for_each(call, &capture->calls) {
 		struct process *process =
-			map_get(&by_pid, call_process(*call), &arena, sizeof(*process));
+			map_get(&by_process, call_process(*call), &arena, sizeof(*process));
 
 		if (!process->last_call)
 			vec_push(&processes, process);
@@ -106,14 +126,51 @@ size_t mark_probes(struct capture *capture)
 
 	vec_for_each(call, &capture->calls)
 		if ((*call)->is_probe &&
-		    spans_landmark(map_find(&by_pid, call_process(*call), NULL, NULL), *call))
+		    spans_landmark(map_find(&by_process, call_process(*call), NULL, NULL), *call))
 			(*call)->is_probe = false;
+	keep_abandoned_groups(capture);
 	spread_through_groups(capture);
 
-	vec_for_each(call, &capture->calls)
-		nr_probes += (*call)->is_probe;
 	vec_for_each(process, &processes)
 		vec_free(&(*process)->landmarks);
 	vec_free(&processes);
-	return nr_probes;
+}
+
+bool call_is_by_perf(const struct call *call)
+{
+	const struct perfattr_task *caller = &call->raw.caller;
+	char comm[PERFATTR_COMM_LEN + 1] = {};
+
+	/* perf opens its events on its main thread. Any program may name another thread "perf". */
+	if (caller->own_tid != caller->own_pid)
+		return false;
+	memcpy(comm, caller->comm, PERFATTR_COMM_LEN);
+	/* Distributions add the kernel's version, as in perf_5.10 and perf-6.12.0-rc1. */
+	return streq(comm, "perf") || (skip_prefix(comm, "perf") &&
+				       !fnmatch("perf[_-]+([0-9]).[0-9]*", comm, FNM_EXTMATCH));
+}
+
+bool call_is_dropped(const struct call *call, enum probe_policy policy)
+{
+	if (!call->is_probe || policy == PROBES_KEEP)
+		return false;
+	return policy == PROBES_DROP || call_is_by_perf(call);
+}
+
+size_t count_dropped_calls(const struct capture *capture, enum probe_policy policy)
+{
+	size_t nr = 0;
+
+	vec_for_each(call, &capture->calls)
+		nr += call_is_dropped(*call, policy);
+	return nr;
+}
+
+bool refusal_is_ignored(const struct call *call, enum probe_policy policy)
+{
+	if (policy == PROBES_KEEP || !call_refused(call) || !call_is_by_perf(call))
+		return false;
+	/* perf measures other tasks, and says what it wants to sample or to read. */
+	return call->raw.target == PERFATTR_TARGET_SELF ||
+	       (!call_get(call, FIELD_sample_type) && !call_get(call, FIELD_read_format));
 }

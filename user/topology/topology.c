@@ -1,37 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Calls are sorted into buckets by their shape: all that they must share to be one event. Within a
+ * bucket, the first call on each place (a target and a CPU) makes the first event, the second call
+ * on each place the second, and so on.
+ */
+#include "topology/stable.h"
 #include "topology/topology.h"
 
-/* All that two calls must share to be one event. It has no padding, and no pointer to hash. */
-struct shape {
-	u64 attr_hash;
-	u64 kernel_attr_hash;
-	u64 flags;
-	u64 hw_config;
-	u64 cgroup;
-	u32 pmu_type;
-	u16 error;
-	u8 target;
-	u8 grouped;
+struct folder {
+	struct topology *topology;
+	/* By request_hash(): an accepted call whose event was seen. Empty if all of them were. */
+	struct map seen;
 };
 
 /* A call while it is being folded. */
 struct entry {
 	const struct call *call;
-	u64 target;
-	u64 members_hash; /* orders the repeats of a leader by what they lead */
-	s32 cpu;
+	u64 shape;
+	u64 refusals_hash; /* of the members that its group was refused */
+	u32 nr_refusals;
 	u32 bucket;
 };
 
 /* The calls of one shape. */
 struct bucket {
-	const struct call *first;
+	const struct attr *attr;
 	u32 number;
 	u32 start;
 	u32 nr;
 };
 
-/* The calls of one shape on one CPU and thread. */
+/* The calls of one shape on one place. */
 struct run {
 	const struct entry *entries;
 	u32 nr;
@@ -40,74 +39,136 @@ struct run {
 typedef VEC(struct entry) entry_vec;
 typedef VEC(struct event) event_vec;
 
-static struct shape shape_of(const struct call *call)
+static u64 attr_hash(const struct attr *attr)
 {
-	return (struct shape){
-		.attr_hash = call->attr ? call->attr->hash : 0,
-		.kernel_attr_hash = call->attr ? call->kernel_attr->hash : 0,
-		.flags = call->raw.flags,
-		.hw_config = call->raw.hw_config,
-		.cgroup = call->raw.target == PERFATTR_TARGET_CGROUP ? call->raw.target_id : 0,
-		.pmu_type = call->raw.pmu_type,
-		.error = call_errno(call),
-		.target = call->raw.target,
-		.grouped = call_is_grouped(call),
+	return attr ? attr->hash : 0;
+}
+
+/* Of all that the caller asked for, but for the CPU and the thread. */
+static u64 request_hash(const struct call *call)
+{
+	const bool is_cgroup = call->raw.target == PERFATTR_TARGET_CGROUP;
+	const u64 request[] = { attr_hash(call->attr), call->raw.flags, call->raw.target,
+				is_cgroup ? call->raw.target_id : 0, call_is_grouped(call) };
+
+	return hash_bytes(request, sizeof(request), 0);
+}
+
+static u64 answer_hash(const struct call *call, enum probe_policy probes, u64 seed)
+{
+	const u64 answer[] = {
+		attr_hash(call->kernel_attr),
+		stable_hw_config(call, call->raw.hw_config),
+		call->raw.pmu_type,
+		call_errno(call),
+		call_refused(call) && call_has_flag(call, PERFATTR_CALL_CPU_OFFLINE),
+		refusal_is_ignored(call, probes),
 	};
+
+	return hash_bytes(answer, sizeof(answer), seed);
 }
 
-static u64 shape_hash(const struct call *call)
+/* An unseen event is taken to have had the same answer as a like one that was seen. */
+static u64 shape_of(const struct folder *folder, const struct call *call)
 {
-	const struct shape shape = shape_of(call);
+	const u64 request = request_hash(call);
+	const struct call *seen = NULL;
 
-	return hash_bytes(&shape, sizeof(shape), 0);
+	if (event_was_unseen(call))
+		seen = map_find(&folder->seen, request, NULL, NULL);
+	return answer_hash(seen ? seen : call, folder->topology->probes, request);
 }
 
-static bool bucket_takes(const void *item, const void *key)
+static void index_seen_calls(struct folder *folder, const call_vec *calls)
 {
-	const struct call *a = ((const struct bucket *)item)->first, *b = key;
-	const struct shape shape_a = shape_of(a), shape_b = shape_of(b);
+	bool has_unseen = false;
 
-	return a->attr == b->attr && !memcmp(&shape_a, &shape_b, sizeof(shape_a));
+	vec_for_each(call, calls)
+		has_unseen |= event_was_unseen(*call);
+	if (!has_unseen)
+		return;
+	vec_for_each(call, calls)
+		if (!call_refused(*call) && !event_was_unseen(*call) &&
+		    !map_find(&folder->seen, request_hash(*call), NULL, NULL))
+			map_add(&folder->seen, request_hash(*call), *call);
 }
 
 /* A thread that does not exist, or that the reader cannot see, has no id. */
 static u64 target_of(const struct call *call)
 {
-	return call->raw.target_id ?: (u32)call->raw.pid;
+	if (call->raw.target_id)
+		return call->raw.target_id;
+	return (u32)call->raw.pid;
+}
+
+static int compare_targets(const struct call *a, const struct call *b)
+{
+	if (target_of(a) != target_of(b))
+		return COMPARE(target_of(a), target_of(b));
+	/* Two processes that measure themselves are two targets, even if a pid was reused. */
+	if (a->raw.target == PERFATTR_TARGET_SELF)
+		return COMPARE(call_process(a), call_process(b));
+	return 0;
+}
+
+static int compare_places(const struct call *a, const struct call *b)
+{
+	const int order = compare_targets(a, b);
+
+	if (order)
+		return order;
+	return COMPARE(a->raw.cpu, b->raw.cpu);
 }
 
 /* A refused member may have asked for another place than its leader's. */
-static u64 member_hash(const struct call *member, const struct call *leader)
+static u64 member_shape(const struct folder *folder, const struct call *member)
 {
 	const u64 place[] = { target_of(member), member->raw.cpu };
 
-	if (place[0] == target_of(leader) && member->raw.cpu == leader->raw.cpu)
-		return shape_hash(member);
-	return hash_bytes(place, sizeof(place), shape_hash(member));
+	if (place[0] == target_of(member->leader) && member->raw.cpu == member->leader->raw.cpu)
+		return shape_of(folder, member);
+	return hash_bytes(place, sizeof(place), shape_of(folder, member));
 }
 
-static void add_entry(entry_vec *entries, const struct call *call, bool with_members)
+static struct entry lone_entry(const struct folder *folder, const struct call *call)
 {
-	struct entry entry = { .call = call, .target = target_of(call), .cpu = call->raw.cpu };
-
-	if (with_members)
-		for_each_member(member, call)
-			entry.members_hash += member_hash(member, call);
-	vec_push(entries, entry);
+	return (struct entry){ .call = call, .shape = shape_of(folder, call) };
 }
 
-static int compare_places(const struct entry *a, const struct entry *b)
+/*
+ * The accepted members are part of a leader's shape. The refused ones never joined the group, and
+ * a program that retries does so only on its first CPU, so they do not keep two groups apart.
+ */
+static struct entry leader_entry(const struct folder *folder, const struct call *call)
 {
-	return COMPARE(a->target, b->target) ?: COMPARE(a->cpu, b->cpu);
+	struct entry entry = lone_entry(folder, call);
+	u64 members = 0;
+
+	for_each_member(member, call) {
+		if (call_refused(member)) {
+			entry.refusals_hash += member_shape(folder, member);
+			entry.nr_refusals++;
+		} else {
+			members += member_shape(folder, member);
+		}
+	}
+	if (members)
+		entry.shape = hash_bytes(&members, sizeof(members), entry.shape);
+	return entry;
 }
 
 static int compare_entries(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
+	const int order = compare_places(a->call, b->call);
 
-	if (compare_places(a, b))
-		return compare_places(a, b);
-	return COMPARE(a->members_hash, b->members_hash) ?: COMPARE(a->call->index, b->call->index);
+	if (order)
+		return order;
+	if (a->nr_refusals != b->nr_refusals)
+		return COMPARE(b->nr_refusals, a->nr_refusals);
+	if (a->refusals_hash != b->refusals_hash)
+		return COMPARE(a->refusals_hash, b->refusals_hash);
+	return COMPARE(a->call->index, b->call->index);
 }
 
 static int compare_events(const void *a, const void *b)
@@ -116,7 +177,7 @@ static int compare_events(const void *a, const void *b)
 		       ((const struct event *)b)->first_index);
 }
 
-/* Most programs call in the very order that is wanted here. */
+/* Most programs already make their calls in this order. */
 static void sort_unless_sorted(void *items, size_t nr, size_t size, comparison_fn_t compare)
 {
 	for (size_t i = 1; i < nr; i++)
@@ -126,14 +187,22 @@ static void sort_unless_sorted(void *items, size_t nr, size_t size, comparison_f
 		}
 }
 
-/* Whether the calls at @depth of each run lead the same as those before them. */
+/* Whether each run has a call at @depth, with the same refused members as the call before it. */
 static bool repeats_previous(const struct run *runs, u32 nr_runs, u32 depth)
 {
-	for (u32 i = 0; i < nr_runs; i++)
-		if (runs[i].nr <= depth ||
-		    runs[i].entries[depth].members_hash != runs[i].entries[depth - 1].members_hash)
+	for (const struct run *run = runs; run < runs + nr_runs; run++)
+		if (run->nr <= depth ||
+		    run->entries[depth].refusals_hash != run->entries[depth - 1].refusals_hash)
 			return false;
 	return true;
+}
+
+static const struct call *first_seen_call(const struct event *event)
+{
+	for (u32 i = 0; i < event->nr_all_calls; i++)
+		if (!event_was_unseen(event->calls[i]))
+			return event->calls[i];
+	return event->calls[0];
 }
 
 static struct event make_event(struct topology *topology, const struct run *runs, u32 nr_runs,
@@ -151,22 +220,23 @@ static struct event make_event(struct topology *topology, const struct run *runs
 		for (u32 i = 0; i < nr_runs; i++)
 			*next++ = runs[i].entries[depth + repeat].call;
 
-	for (u32 i = 0; i < nr_runs; i++) {
+	for (u32 i = 0; i < nr_runs; i++)
 		event.first_index = MIN(event.first_index, event.calls[i]->index);
-		event.nr_targets += !i || runs[i].entries->target != runs[i - 1].entries->target;
-	}
+	for (u32 start = 0; start < nr_runs; start = event_target_end(&event, start))
+		event.nr_targets++;
+	event.typical_call = first_seen_call(&event);
 	return event;
 }
 
-/* The n-th calls on each place make the n-th event. @runs has room for @nr. */
-static void fold_shape(struct topology *topology, struct entry *entries, u32 nr, struct run *runs,
-		       event_vec *events)
+/* @runs is scratch space, with room for @nr. */
+static void fold_bucket(struct topology *topology, struct entry *entries, u32 nr, struct run *runs,
+			event_vec *events)
 {
 	u32 nr_runs = 0, depth = 0;
 
 	sort_unless_sorted(entries, nr, sizeof(*entries), compare_entries);
 	for (u32 i = 0; i < nr; i++) {
-		if (!i || compare_places(&entries[i - 1], &entries[i]))
+		if (!i || compare_places(entries[i - 1].call, entries[i].call))
 			runs[nr_runs++] = (struct run){ .entries = &entries[i] };
 		runs[nr_runs - 1].nr++;
 	}
@@ -182,6 +252,11 @@ static void fold_shape(struct topology *topology, struct entry *entries, u32 nr,
 	}
 }
 
+static bool bucket_has_attr(const void *bucket, const void *attr)
+{
+	return ((const struct bucket *)bucket)->attr == attr;
+}
+
 /* Copies @entries to @sorted with those of each shape together. Returns the number of shapes. */
 static u32 sort_by_shape(entry_vec *entries, struct entry *sorted, struct bucket *buckets)
 {
@@ -189,13 +264,13 @@ static u32 sort_by_shape(entry_vec *entries, struct entry *sorted, struct bucket
 	u32 nr_buckets = 0, start = 0;
 
 	vec_for_each(entry, entries) {
-		const u64 hash = shape_hash(entry->call);
-		struct bucket *bucket = map_find(&by_shape, hash, bucket_takes, entry->call);
+		const struct attr *attr = entry->call->attr;
+		struct bucket *bucket = map_find(&by_shape, entry->shape, bucket_has_attr, attr);
 
 		if (!bucket) {
 			bucket = &buckets[nr_buckets];
-			*bucket = (struct bucket){ .first = entry->call, .number = nr_buckets++ };
-			map_add(&by_shape, hash, bucket);
+			*bucket = (struct bucket){ .attr = attr, .number = nr_buckets++ };
+			map_add(&by_shape, entry->shape, bucket);
 		}
 		entry->bucket = bucket->number;
 		bucket->nr++;
@@ -223,7 +298,7 @@ static struct event_list fold(struct topology *topology, entry_vec *entries,
 
 	vec_free(entries);
 	for (u32 i = 0; i < nr_buckets; i++)
-		fold_shape(topology, sorted + buckets[i].start, buckets[i].nr, runs, &events);
+		fold_bucket(topology, sorted + buckets[i].start, buckets[i].nr, runs, &events);
 	sort_unless_sorted(events.at, events.nr, sizeof(*events.at), compare_events);
 
 	vec_for_each(event, &events) {
@@ -239,33 +314,63 @@ static struct event_list fold(struct topology *topology, entry_vec *entries,
 	return list;
 }
 
-/* The kernel lets no member lead, so whatever names one as its leader is a stray. */
-static bool can_lead(const struct call *call, bool drop_probes)
+/* The kernel lets no member lead, so a call that names a member as its leader is a root too. */
+bool call_is_root(const struct call *call, enum probe_policy probes)
 {
-	return !call_is_grouped(call) && !(drop_probes && call->is_probe);
+	if (call_is_dropped(call, probes))
+		return false;
+	return !call->leader || call_is_grouped(call->leader) ||
+	       call_is_dropped(call->leader, probes);
 }
 
-void topology_build(struct topology *topology, const call_vec *calls, bool drop_probes)
+void topology_build(struct topology *topology, const call_vec *calls, enum probe_policy probes)
 {
+	struct folder folder = { .topology = topology };
 	entry_vec entries = {};
 
-	*topology = (struct topology){};
-	vec_for_each(at, calls) {
-		const struct call *call = *at;
-
-		if (!(drop_probes && call->is_probe) &&
-		    !(call->leader && can_lead(call->leader, drop_probes)))
-			add_entry(&entries, call, !call_is_grouped(call));
+	*topology = (struct topology){ .probes = probes };
+	index_seen_calls(&folder, calls);
+	vec_for_each(call, calls) {
+		if (!call_is_root(*call, probes))
+			continue;
+		if (call_is_grouped(*call))
+			vec_push(&entries, lone_entry(&folder, *call));
+		else
+			vec_push(&entries, leader_entry(&folder, *call));
 	}
 	topology->roots = fold(topology, &entries, NULL);
 
 	vec_for_each(root, &topology->roots) {
 		for (u32 i = 0; i < root->nr_all_calls && !event_is_stray(root); i++)
 			for_each_member(member, root->calls[i])
-				add_entry(&entries, member, false);
+				vec_push(&entries, lone_entry(&folder, member));
 		if (entries.nr)
 			root->members = fold(topology, &entries, root);
 	}
+	map_free(&folder.seen);
+}
+
+void topology_free(struct topology *topology)
+{
+	arena_free(&topology->arena);
+}
+
+size_t event_nr_members(const struct event *event)
+{
+	size_t nr = 0;
+
+	vec_for_each(member, &event->members)
+		nr += member->repeats;
+	return nr;
+}
+
+u32 event_target_end(const struct event *event, u32 start)
+{
+	u32 end = start + 1;
+
+	while (end < event->nr_calls && !compare_targets(event->calls[start], event->calls[end]))
+		end++;
+	return end;
 }
 
 void event_cpus(const struct event *event, struct cpulist *cpus)
@@ -273,18 +378,4 @@ void event_cpus(const struct event *event, struct cpulist *cpus)
 	*cpus = (struct cpulist){};
 	for (u32 i = 0; i < event->nr_calls; i++)
 		cpulist_add(cpus, event->calls[i]->raw.cpu);
-}
-
-bool event_has_each_cpu(const struct event *event, const struct capture *capture)
-{
-	const struct pmu *pmu = capture_pmu_asked(capture, event_call(event));
-	struct cpulist own, all;
-
-	event_cpus(event, &own);
-	return machine_cpus(&capture->machine, pmu, &all) && !memcmp(&all, &own, sizeof(all));
-}
-
-void topology_free(struct topology *topology)
-{
-	arena_free(&topology->arena);
 }

@@ -2,13 +2,14 @@
 /*
  * Folds calls into events, and events into groups.
  *
- * Calls that differ only in their CPU or target thread are one event. A repeat on the same CPU and
- * thread is another. The result does not depend on the order of the calls, but for its own order.
+ * Calls that differ only in their CPU or target thread are one event, provided that their groups
+ * have the same accepted members. A second such call on the same CPU and thread is a repeat. The
+ * order of the calls decides only the order of the events.
  */
 #ifndef TOPOLOGY_TOPOLOGY_H
 #define TOPOLOGY_TOPOLOGY_H
 
-#include "capture/capture.h"
+#include "topology/probes.h"
 
 struct event;
 
@@ -27,7 +28,8 @@ struct event {
 	u32 repeats; /* for a member: within each repeat of its leader */
 	u32 nr_targets;
 	u32 first_index; /* of its earliest call */
-	u32 number; /* below topology->nr_events, and its own */
+	u32 number; /* unique, and below topology->nr_events */
+	const struct call *typical_call; /* see event_call() */
 	const struct event *leader;
 	struct event_list members; /* they have none of their own */
 };
@@ -36,17 +38,20 @@ struct topology {
 	/* The leaders and the lone events; also strays, which name a leader that is not here. */
 	struct event_list roots;
 	u32 nr_events;
+	enum probe_policy probes;
 	struct arena arena;
 };
 
-/* Folds calls, with or without those that mark_probes() has marked. A leader brings its members. */
-void topology_build(struct topology *topology, const call_vec *calls, bool drop_probes);
+/* Folds the calls that the policy does not drop. A leader brings its members. */
+void topology_build(struct topology *topology, const call_vec *calls, enum probe_policy probes);
 void topology_free(struct topology *topology);
+/* Whether it makes a root: it is not dropped, and does not come with a leader. */
+bool call_is_root(const struct call *call, enum probe_policy probes);
 
 /* A call that stands for the event in all but its CPU, its thread and its caller. */
 static inline const struct call *event_call(const struct event *event)
 {
-	return event->calls[0];
+	return event->typical_call;
 }
 
 static inline bool event_is_stray(const struct event *event)
@@ -54,9 +59,11 @@ static inline bool event_is_stray(const struct event *event)
 	return !event->leader && call_is_grouped(event_call(event));
 }
 
+/* Each repeat of a member counts. */
+size_t event_nr_members(const struct event *event);
+/* The calls on one target start at @start in event->calls. Returns where they end. */
+u32 event_target_end(const struct event *event, u32 start);
 /* Leaves out "any CPU", and numbers that no CPU can have. */
 void event_cpus(const struct event *event, struct cpulist *cpus);
-/* Whether it is on each CPU that the machine has for it, and on no other. */
-bool event_has_each_cpu(const struct event *event, const struct capture *capture);
 
 #endif /* TOPOLOGY_TOPOLOGY_H */
