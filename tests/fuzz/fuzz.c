@@ -37,10 +37,10 @@ static void fuzz_capture(const char *bytes, size_t len)
 	}
 	capture_load(&capture, path);
 	mark_probes(&capture);
-	print_trees(nowhere, &view, &everything, len % 2);
-	generate_spec(nowhere, &view, len % 2);
+	print_trees(nowhere, &view, &everything, len % NR_PROBE_POLICIES);
+	generate_spec(nowhere, &view, len % NR_PROBE_POLICIES);
 	print_reproducer(nowhere, &view, true);
-	if (print_diff(nowhere, &view, &view, false))
+	if (print_diff(nowhere, &view, &view, PROBES_KEEP))
 		abort();
 	judge_text("[event]\nevent = cycles\ncount = cpus\n[event-2]\ngroup = event\nothers = 0\n",
 		   &capture, &result);

@@ -66,7 +66,7 @@ static enum status replay(int argc __maybe_unused, char **argv)
 	struct capture capture __cleanup(capture_free) = {};
 	struct view view __cleanup(view_free) = view_of(&capture);
 
-	if (load_whole(&capture, argv[0], NULL))
+	if (load_whole(&capture, argv[0]))
 		return report_error();
 	if (!as_c)
 		return replay_and_review(&view);

@@ -90,15 +90,6 @@ static const char *running_fault(const struct review *review, const struct call 
 	return "scheduled, and never counted";
 }
 
-static bool answer_differs(const struct review *review, const struct call *old,
-			   const struct call *new)
-{
-	if (!old->raw.id || !new->raw.id)
-		return call_errno(old) != call_errno(new);
-	return make_portable((struct sighting){ review->old, old }).answer !=
-	       make_portable((struct sighting){ review->new, new }).answer;
-}
-
 static void print_heading(const struct review *review, const char *verb, const struct event *event,
 			  size_t nr)
 {
@@ -137,7 +128,10 @@ static void review_event(struct review *review, const struct event *event)
 
 		obstacle = obstacle ?: own;
 		nr_left_out += own != OBSTACLE_NONE;
-		if (!own && (answer_differs(review, old, new) || running_fault(review, old, new)) &&
+		if (!own &&
+		    (answers_differ((struct sighting){ review->old, old },
+				    (struct sighting){ review->new, new }) ||
+		     running_fault(review, old, new)) &&
 		    !nr_changed++)
 			changed = old;
 	}
@@ -169,7 +163,7 @@ enum status replay_review(FILE *out, const struct replay *replay, struct view *o
 			"the replay made %zu calls, and the kernel saw %zu; is perfattr under seccomp?",
 			nr_made, made->nr);
 
-	topology_build(&topology, recorded, false);
+	topology_build(&topology, recorded, PROBES_KEEP);
 	vec_for_each(root, &topology.roots) {
 		review_event(&review, root);
 		vec_for_each(member, &root->members)

@@ -249,7 +249,7 @@ enum status find_out_why(FILE *out, struct view *view, const struct machine *her
 	VEC(const struct event *) refused = {};
 	enum status status = STATUS_SKIP;
 
-	topology_build(&topology, &view->capture->calls, false);
+	topology_build(&topology, &view->capture->calls, PROBES_KEEP);
 	stage_init(&stage, view->capture, here, reaches_out);
 	vec_for_each(root, &topology.roots) {
 		if (call_refused(event_call(root)))

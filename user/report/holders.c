@@ -62,7 +62,7 @@ static void print_process(FILE *out, struct view *view, const struct holding *ho
 					   .index = i };
 		vec_push(&calls, &copies[i]);
 	}
-	topology_build(&topology, &calls, false);
+	topology_build(&topology, &calls, PROBES_KEEP);
 	vec_free(&calls);
 
 	fputs("  ", out);

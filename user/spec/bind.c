@@ -381,6 +381,19 @@ static enum lookup name_tested_pmu(struct binder *binder, struct section *sectio
 	return LOOKUP_FOUND;
 }
 
+static void name_main_pmu(struct binder *binder, struct section *section)
+{
+	const struct constraint *key = section_find(section, "pmu");
+	const struct pmu *pmu = machine_main_pmu(binder->machine);
+
+	if (!says_pmu(section, "main-core"))
+		return;
+	if (pmu)
+		constrain(binder, section, "pmu", pmu->name, key->origin)->text = pmu->name;
+	else
+		unconstrain(binder, section, key);
+}
+
 enum lookup spec_bind(struct spec *spec, const struct binding *binding)
 {
 	struct binder binder = { .binding = binding,
@@ -388,6 +401,8 @@ enum lookup spec_bind(struct spec *spec, const struct binding *binding)
 				 .arena = &spec->arena };
 	enum lookup result = LOOKUP_FOUND;
 
+	vec_for_each(section, &spec->sections)
+		name_main_pmu(&binder, section);
 	vec_for_each(section, &spec->sections)
 		result = result ?: name_tested_pmu(&binder, section);
 	vec_for_each(section, &spec->sections)

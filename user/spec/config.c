@@ -131,7 +131,12 @@ static int parse_switch(const struct ini_key *key, const char *off, const char *
 
 static int parse_probes(struct config *config, const struct ini_key *key)
 {
-	return parse_switch(key, "keep", "drop", &config->drop_probes);
+	const int index = ini_word(key, probe_policy_names);
+
+	if (index < 0)
+		return -1;
+	config->probes = index;
+	return 0;
 }
 
 static int parse_unexpected(struct config *config, const struct ini_key *key)
@@ -211,7 +216,8 @@ int config_parse(struct config *config, const struct ini_section *text, struct a
 		return fail_at(text->origin, "[config] has no base");
 
 	vec_for_each(key, &text->keys)
-		config->drop_probes |= streq(key->name, "command");
+		if (streq(key->name, "command"))
+			config->probes = PROBES_DROP;
 	vec_for_each(key, &text->keys)
 		if (parse_key(config, key, arena))
 			return -1;

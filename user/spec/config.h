@@ -4,6 +4,7 @@
 #define SPEC_CONFIG_H
 
 #include "spec/ini.h"
+#include "topology/probes.h"
 
 #define NR_EXIT_STATUSES 256
 #define DEFAULT_TIMEOUT_SECONDS 120
@@ -34,7 +35,7 @@ struct config {
 	const char *user;
 	strvec sysctls; /* NAME=VALUE */
 
-	bool drop_probes;
+	enum probe_policy probes;
 	bool allow_unexpected;
 	bool allow_refused;
 	bool has_own_keys; /* that perf's runner does not know */

@@ -25,8 +25,8 @@ struct tally {
 
 void evidence_init(struct evidence *evidence, struct capture *capture)
 {
-	*evidence =
-		(struct evidence){ .view = view_of(capture), .nr_probes = mark_probes(capture) };
+	*evidence = (struct evidence){ .view = view_of(capture) };
+	mark_probes(capture);
 	vec_for_each(call, &capture->calls)
 		evidence->nr_refused += call_refused(*call);
 }
@@ -34,17 +34,17 @@ void evidence_init(struct evidence *evidence, struct capture *capture)
 void evidence_free(struct evidence *evidence)
 {
 	view_free(&evidence->view);
-	topology_free(&evidence->topologies[false]);
-	topology_free(&evidence->topologies[true]);
+	for (size_t i = 0; i < NR_PROBE_POLICIES; i++)
+		topology_free(&evidence->topologies[i]);
 }
 
-static const struct topology *topology_of(struct evidence *evidence, bool drop_probes)
+static const struct topology *topology_of(struct evidence *evidence, enum probe_policy probes)
 {
-	if (!evidence->has_topology[drop_probes])
-		topology_build(&evidence->topologies[drop_probes], &evidence->view.capture->calls,
-			       drop_probes);
-	evidence->has_topology[drop_probes] = true;
-	return &evidence->topologies[drop_probes];
+	if (!evidence->has_topology[probes])
+		topology_build(&evidence->topologies[probes], &evidence->view.capture->calls,
+			       probes);
+	evidence->has_topology[probes] = true;
+	return &evidence->topologies[probes];
 }
 
 /* Whether the command measured the whole system, on whole cores. */
@@ -206,7 +206,8 @@ static char *describe_basis(const struct evidence *evidence, const struct match 
 			    const struct tally *tally, const struct judge_options *options)
 {
 	const size_t nr_sections = match->spec->sections.nr;
-	const size_t nr_probes = match->spec->config.drop_probes ? evidence->nr_probes : 0;
+	const size_t nr_probes =
+		count_dropped_calls(evidence->view.capture, match->topology->probes);
 	const char *separator = "; relaxed for a hybrid CPU: ";
 	size_t nr_refused = evidence->nr_refused;
 	char *text;
@@ -247,7 +248,7 @@ static void compare(struct spec *spec, bool expects_events, struct evidence *evi
 	struct tally tally;
 	int met;
 
-	match.topology = topology_of(evidence, spec->config.drop_probes);
+	match.topology = topology_of(evidence, spec->config.probes);
 	match.rules.relaxations = choose_relaxations(&match);
 	met = match_solve(&match);
 	if (!met && match.rules.missing_fact)

@@ -16,10 +16,9 @@ struct judge_options {
 /* What several specs can share of one capture. */
 struct evidence {
 	struct view view;
-	size_t nr_probes;
 	size_t nr_refused;
-	struct topology topologies[2]; /* with the probes, and without; each once it is needed */
-	bool has_topology[2];
+	struct topology topologies[NR_PROBE_POLICIES]; /* each is built once it is needed */
+	bool has_topology[NR_PROBE_POLICIES];
 };
 
 /* The name of the PMU that conformance specs test; NULL if there is none. */
