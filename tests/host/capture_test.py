@@ -221,7 +221,7 @@ def program(cpus, box, tracepoint, pid, cgroup='/a'):
             pid=pid,
         )
         capture.call(type=TRACEPOINT, config=tracepoint, cpu=cpu, cgroup=pid, flags=4)
-    return capture.also(type=box, config=1).also(type=BREAKPOINT, bp_addr=pid << 12)
+    return capture.also(type=box, config=1).also(type=BREAKPOINT, bp_addr=pid << 40)
 
 
 def test_gen_and_diff_ignore_what_changes_between_machines():
