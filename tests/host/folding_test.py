@@ -149,6 +149,12 @@ def test_threads_and_cpus_that_go_or_come():
     compare(on((1, 0), (1, 1), (2, 0)), on((1, 0), (1, 1), (2, 1)), 1)
 
 
+def test_show_says_when_threads_are_on_different_cpus():
+    has(perfattr('show', on((1, 0), (2, 1)).save()), 'CPUs 0-1 (one thread on each)')
+    has(perfattr('show', on((1, 0), (1, 1), (2, 1)).save()), '(not the same for each thread)')
+    lacks(perfattr('show', everywhere(2, 2).save()), 'each')
+
+
 def test_loops_over_cpus_and_threads_suit_another_machine():
     compare(everywhere(3, 2), everywhere(3, 5), 0)
     compare(everywhere(2, 2), everywhere(5, 5), 0)

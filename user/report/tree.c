@@ -4,6 +4,7 @@
 #include "attr/value.h"
 #include "report/prose.h"
 #include "report/tree.h"
+#include "topology/layout.h"
 #include "util/color.h"
 #include "util/text.h"
 
@@ -180,6 +181,20 @@ static void print_exception(FILE *out, const struct event *event)
 		      out);
 }
 
+/* Without this, a number of threads beside a list of CPUs would mean each thread on each CPU. */
+static void print_uneven_layout(FILE *out, const struct capture *capture, const struct event *event)
+{
+	enum layout_kind kind;
+
+	if (event->nr_targets == 1)
+		return;
+	kind = layout_kind(capture, event);
+	if (kind == LAYOUT_TARGET_PER_CPU)
+		fputs(" (one thread on each)", out);
+	else if (kind == LAYOUT_IRREGULAR)
+		fputs(" (not the same for each thread)", out);
+}
+
 static void print_heading(struct printer *printer, const struct margin *margin,
 			  const struct event *event)
 {
@@ -196,6 +211,7 @@ static void print_heading(struct printer *printer, const struct margin *margin,
 		fprintf(out, " (%u threads)", event->nr_targets);
 	fputs(", ", out);
 	describe_cpus(out, event);
+	print_uneven_layout(out, printer->view->capture, event);
 	if (printer->exceptions[event->number])
 		print_exception(out, printer->exceptions[event->number]);
 	if (event->repeats > 1)
