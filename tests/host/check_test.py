@@ -107,7 +107,7 @@ def test_only_refused_is_a_skip_but_not_when_strict():
     check(Capture(), '[config]\nkernel_until = 6.12\n[event]', 4, '--strict')
 
 
-def test_case_1_struct_grew():
+def test_grown_attr_differs_only_in_size():
     report = check(Capture().also(size=176, **CLOCK), '[event]\ntype = 1\nsize = 136', 1)
     has(report, 'differs in size', '136 is VER8 and 176 is VER10; the extra bytes are zero')
     lacks(report, 'type:')
@@ -117,14 +117,14 @@ def test_case_1_struct_grew():
     )
 
 
-def test_case_2_one_new_bit():
+def test_one_new_bit_is_named():
     has(
         check(Capture().also(read_format=20), '[event]\nread_format = 0|4', 1),
         'read_format: +LOST (spec:2)',
     )
 
 
-def test_case_3_member_by_raw_code():
+def test_member_opened_by_raw_code_is_named():
     capture = Capture()
     capture.also(type=0, config=4).call(leader=capture.call(), type=RAW, config=0x412E)
     has(
@@ -138,7 +138,7 @@ def test_case_3_member_by_raw_code():
     )
 
 
-def test_case_5_skip_names_the_refusal_and_still_compares():
+def test_skip_names_the_refusal_and_still_compares():
     capture = Capture().also(errno=errno.EOPNOTSUPP, sample_type=2048).also(**CLOCK)
     has(
         check(
@@ -156,7 +156,7 @@ def test_case_5_skip_names_the_refusal_and_still_compares():
         check(Capture().also(**CLOCK), f'[config]\n{config}\n[event]', 1, exit_status=status)
 
 
-def test_case_6_clamped_rate():
+def test_clamped_rate_is_explained():
     has(
         check(Capture().also(freq=1, sample_freq=600), '[event]\nsample_period = 4000', 1),
         'probably clamped',

@@ -211,16 +211,11 @@ bool answers_differ(struct sighting old, struct sighting new)
 	       next_rewrite_change(old, new, 0) < NR_ATTR_FIELDS;
 }
 
-static const char *outcome_name(const struct call *call)
-{
-	return call_refused(call) ? errno_name(call_errno(call)) : "accepted";
-}
-
 void print_answer_changes(FILE *out, struct sighting old, struct sighting new)
 {
 	if (call_errno(old.call) != call_errno(new.call)) {
-		fprintf(out, "  errno: %s", outcome_name(old.call));
-		fprintf(out, " -> %s\n", outcome_name(new.call));
+		fprintf(out, "  errno: %s", outcome_name(old.call, "accepted"));
+		fprintf(out, " -> %s\n", outcome_name(new.call, "accepted"));
 	}
 	if (!both_were_seen(old.call, new.call))
 		return;

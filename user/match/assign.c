@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Augmenting paths never take from a slot's load nor give back to an item. So filling the minimums
- * first and raising the capacities afterwards meets the demands of both sides, if anything does.
+ * An augmenting path never lowers a slot's load, and never unassigns an item. So the slots are
+ * first filled only to their minimums, and their capacities are raised afterwards. If any
+ * assignment meets all the minimums and places all the required items, this one does.
  */
 #include "match/assign.h"
 
 #define NONE UINT32_MAX
-/* In place of a search's number: nothing beyond this slot has room, for the rest of the phase. */
+/* A value of slot->search: no path from this slot leads to room, until capacities are raised. */
 #define DEAD_END UINT32_MAX
 
 u32 assignment_add_slot(struct assignment *assignment, const void *tag, u64 min, u64 max)
@@ -16,9 +17,11 @@ u32 assignment_add_slot(struct assignment *assignment, const void *tag, u64 min,
 	return assignment->slots.nr - 1;
 }
 
-void assignment_add_item(struct assignment *assignment, const void *tag, u64 weight, bool needy)
+void assignment_add_item(struct assignment *assignment, const void *tag, u64 weight,
+			 bool is_required)
 {
-	vec_push(&assignment->items, (struct item){ tag, weight, assignment->edges.nr, needy });
+	vec_push(&assignment->items,
+		 (struct item){ tag, weight, assignment->edges.nr, is_required });
 }
 
 void assignment_add_edge(struct assignment *assignment, u32 slot)
@@ -91,13 +94,14 @@ static void augment(struct assignment *assignment, struct item *item, struct slo
 	}
 }
 
-static void fill(struct assignment *assignment, bool needy)
+static void fill(struct assignment *assignment, bool is_required)
 {
 	for (u32 i = 0; i < assignment->items.nr; i++) {
 		struct item *item = &assignment->items.at[i];
 		struct slot *room;
 
-		while (item->needy == needy && item->left && (room = find_room(assignment, i)))
+		while (item->is_required == is_required && item->left &&
+		       (room = find_room(assignment, i)))
 			augment(assignment, item, room);
 	}
 }
@@ -129,7 +133,7 @@ bool assignment_solve(struct assignment *assignment)
 	vec_for_each(slot, &assignment->slots)
 		solved &= slot->load >= slot->min;
 	vec_for_each(item, &assignment->items)
-		solved &= !item->needy || !item->left;
+		solved &= !item->is_required || !item->left;
 	return solved;
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Bipartite matching with weights and bounds: shares out items among slots so that each slot gets
- * its minimum, none exceeds its maximum, and nothing is left of a needy item.
+ * Bipartite matching with weights and bounds: assigns items to slots so that each slot gets its
+ * minimum, none exceeds its maximum, and every required item is assigned in full.
  */
 #ifndef MATCH_ASSIGN_H
 #define MATCH_ASSIGN_H
@@ -12,7 +12,7 @@ struct item {
 	const void *tag;
 	u64 left; /* its weight, less what has been assigned */
 	u32 first_edge; /* its edges run up to the next item's first */
-	bool needy;
+	bool is_required;
 };
 
 struct slot {
@@ -46,7 +46,8 @@ struct assignment {
 };
 
 u32 assignment_add_slot(struct assignment *assignment, const void *tag, u64 min, u64 max);
-void assignment_add_item(struct assignment *assignment, const void *tag, u64 weight, bool needy);
+void assignment_add_item(struct assignment *assignment, const void *tag, u64 weight,
+			 bool is_required);
 /* From the item that was added last. */
 void assignment_add_edge(struct assignment *assignment, u32 slot);
 

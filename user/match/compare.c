@@ -8,29 +8,30 @@
 
 u64 loose_bits(const struct rules *rules, const struct section *section, enum field_id id)
 {
-	switch (id) {
-	case FIELD_config:
-		return rules->relaxations & RELAX_PMU_BITS || section_needs(section, "pmu") ?
-			       CONFIG_PMU_BITS :
-			       0;
-	case FIELD_sample_type:
-		return rules->relaxations & RELAX_SAMPLE_ID ? SAMPLE_IDS : 0;
-	case FIELD_read_format:
-		return rules->relaxations & RELAX_READ_GROUP ? PERF_FORMAT_GROUP : 0;
-	case FIELD_mmap:
-	case FIELD_comm:
-	case FIELD_task:
-	case FIELD_mmap_data:
-		return !!(rules->relaxations & RELAX_DUMMY);
-	default:
-		return 0;
-	}
+	const unsigned int relaxations = rules->relaxations;
+
+	if (id == FIELD_config && (relaxations & RELAX_PMU_BITS || section_needs(section, "pmu")))
+		return CONFIG_PMU_BITS;
+	if (id == FIELD_sample_type && relaxations & RELAX_SAMPLE_ID)
+		return SAMPLE_IDS;
+	if (id == FIELD_read_format && relaxations & RELAX_READ_GROUP)
+		return PERF_FORMAT_GROUP;
+	if (relaxations & RELAX_DUMMY &&
+	    (id == FIELD_mmap || id == FIELD_comm || id == FIELD_task || id == FIELD_mmap_data))
+		return field_max(id);
+	return 0;
+}
+
+const struct attr *compared_attr(const struct constraint *constraint, const struct call *call)
+{
+	if (constraint->subject == SUBJECT_KERNEL_FIELD)
+		return call->kernel_attr;
+	return call->attr;
 }
 
 u64 compared_value(const struct constraint *constraint, const struct call *call)
 {
-	const struct attr *attr =
-		constraint->subject == SUBJECT_KERNEL_FIELD ? call->kernel_attr : call->attr;
+	const struct attr *attr = compared_attr(constraint, call);
 
 	if (constraint->field >= NR_ATTR_FIELDS)
 		return call_get(call, constraint->field);
@@ -55,7 +56,7 @@ void named_bits(const struct section *section, u64 words[ATTR_WORDS])
 		if (constraint->subject != SUBJECT_KERNEL_FIELD &&
 		    constraint->field < NR_ATTR_FIELDS)
 			name_field(words, constraint->field);
-		/* The name of a config says what its type is. */
+		/* A named event, tracepoint or config implies its type. */
 		if (is_event || constraint->subject == SUBJECT_TRACEPOINT ||
 		    (constraint->field == FIELD_config && constraint->nr_choices &&
 		     constraint->choices->type != ANY_TYPE))
@@ -73,6 +74,7 @@ void named_bits(const struct section *section, u64 words[ATTR_WORDS])
 	}
 }
 
+/* Notes that the capture lacks the fact, and returns false. */
 static bool lacks(struct rules *rules, const char *fact)
 {
 	rules->missing_fact = fact;
@@ -208,7 +210,9 @@ static bool tail_holds(const struct choice *choice, const struct attr *attr)
 static bool name_holds(struct rules *rules, const struct choice *choice, const char *name,
 		       const char *fact)
 {
-	return name ? streq(name, choice->text) : lacks(rules, fact);
+	if (!name)
+		return lacks(rules, fact);
+	return streq(name, choice->text);
 }
 
 static bool attr_choice_holds(struct rules *rules, const struct section *section,
@@ -235,11 +239,9 @@ static bool attr_choice_holds(struct rules *rules, const struct section *section
 	case SUBJECT_OTHERS:
 		return others_are_zero(section, attr);
 	default:
-		return value_holds(
-			rules, section, constraint->field, choice, compared_value(constraint, call),
-			attr_get(constraint->subject == SUBJECT_KERNEL_FIELD ? call->kernel_attr :
-									       attr,
-				 FIELD_type));
+		return value_holds(rules, section, constraint->field, choice,
+				   compared_value(constraint, call),
+				   attr_get(compared_attr(constraint, call), FIELD_type));
 	}
 }
 
@@ -348,5 +350,7 @@ bool section_matches(struct rules *rules, const struct section *section, const s
 			return false;
 		missing = scratch.missing_fact;
 	}
-	return missing ? lacks(rules, missing) : true;
+	if (missing)
+		return lacks(rules, missing);
+	return true;
 }

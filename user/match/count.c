@@ -67,8 +67,9 @@ bool count_holds(const struct choice *choice, const struct event *event, const s
 bool targets_hold(const struct choice *choice, const struct event *event,
 		  const struct cpulist *cpus)
 {
-	return is_within(choice, event->nr_targets,
-			 choice_needs_cpus(choice) ? cpulist_count(cpus) : 1);
+	if (choice_needs_cpus(choice))
+		return is_within(choice, event->nr_targets, cpulist_count(cpus));
+	return is_within(choice, event->nr_targets, 1);
 }
 
 bool layout_holds(const struct choice *choice, const struct event *event,

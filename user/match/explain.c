@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "match/explain.h"
 
-/* Bounds on the search for nearest pairs, so that a huge failure is explained quickly too. */
+/* These bound the search for nearest pairs, so that a huge failure is explained quickly too. */
 #define MAX_FINDINGS 20
 #define MAX_SECTIONS 64
 #define MAX_EVENTS 1024
 #define MAX_NEAREST 10000
+
+/* A distance is ordered by its nearness, then by the keys that differ, then by these two bits. */
+#define NEARNESS_SHIFT 32
+#define DIFFERENCES_SHIFT 2
+#define DISTANCE_NEEDED_ELSEWHERE 2
+#define DISTANCE_REFUSED 1
 
 /* The weights in spare_distance(). */
 #define COST_OF_OTHER_EVENT 16
@@ -69,13 +75,16 @@ static void open_section(struct explainer *explainer, const struct section *sect
 
 static void open_event(struct explainer *explainer, const struct event *event, bool is_spare)
 {
-	const bool is_amiss = is_spare && match_needs_section(explainer->match, event);
+	const bool is_unexpected = is_spare && match_needs_section(explainer->match, event);
+	size_t room = MAX_EVENTS;
 
-	/* Half of the room is kept for those that are amiss. */
-	if (explainer->events.nr < (is_amiss ? 2 : 1) * (size_t)MAX_EVENTS)
+	/* As much room again is kept for the unexpected events. */
+	if (is_unexpected)
+		room += MAX_EVENTS;
+	if (explainer->events.nr < room)
 		vec_push(&explainer->events, (struct open_event){ event, is_spare, false });
 	else
-		explainer->findings->nr_more += is_amiss;
+		explainer->findings->nr_more += is_unexpected;
 }
 
 static bool is_unmet(const struct match *match, const struct section *section)
@@ -89,9 +98,9 @@ static u64 group_distance(struct match *match, const struct section *leader,
 {
 	u64 distance = count_differences(&match->rules, leader, root), nr_filled = 0;
 	const bool leader_differs = distance;
-	const bool is_content = match->load[leader->number] && !is_unmet(match, leader);
+	const bool is_met = match->load[leader->number] && !is_unmet(match, leader);
 
-	if (leader_differs && (!root->members.nr || is_content))
+	if (leader_differs && (!root->members.nr || is_met))
 		return UINT64_MAX;
 	match_group(match, leader, root);
 	vec_for_each(slot, &match->group.slots) {
@@ -99,7 +108,7 @@ static u64 group_distance(struct match *match, const struct section *leader,
 		nr_filled += slot->load > 0;
 	}
 	vec_for_each(item, &match->group.items)
-		distance += item->needy && item->left;
+		distance += item->is_required && item->left;
 	if (leader_differs && !nr_filled && !is_unmet(match, leader))
 		return UINT64_MAX;
 	return 2 * distance + !is_unmet(match, leader);
@@ -145,12 +154,13 @@ static void pair_group(struct explainer *explainer, const struct section *leader
 
 	if (count_differences(&match->rules, leader, root))
 		add_finding(explainer, FINDING_DIFFERS, leader, root);
+	else if (fits && is_unmet(match, leader))
+		add_finding(explainer, FINDING_TOO_FEW, leader, root);
 	else if (fits)
-		add_finding(explainer, is_unmet(match, leader) ? FINDING_TOO_FEW : FINDING_TOO_MANY,
-			    leader, root);
+		add_finding(explainer, FINDING_TOO_MANY, leader, root);
 }
 
-/* Those whose leader is right go first, lest a stranger take their section. */
+/* Groups whose leader meets a section are paired first, so that no other group takes it. */
 static void pair_groups(struct explainer *explainer, bool leader_is_right)
 {
 	struct match *match = explainer->match;
@@ -212,30 +222,37 @@ static enum nearness nearness(const struct match *match, const struct open_secti
 	if (!candidate->is_spare ||
 	    (call_refused(event_call(event)) && !section_needs(section, "errno")))
 		return NEAR_OTHER;
-	if (open->root && event->leader == open->root)
-		return event - open->root->members.at == section - section->leader - 1 ?
-			       NEAR_SAME_POSITION :
-			       NEAR_SAME_GROUP;
+	if (open->root && event->leader == open->root) {
+		if (event - open->root->members.at == section - section->leader - 1)
+			return NEAR_SAME_POSITION;
+		return NEAR_SAME_GROUP;
+	}
 	if (!match_needs_section(match, event))
 		return NEAR_OTHER;
-	return !section->leader == !event->leader ? NEAR_SAME_ROLE : NEAR_SPARE;
+	if (!section->leader == !event->leader)
+		return NEAR_SAME_ROLE;
+	return NEAR_SPARE;
 }
 
-/* Lower is nearer. Of events that a section has, one that it could do without is the likelier. */
+/* Lower is nearer. An event that its present section cannot do without is a little further. */
 static u64 distance(struct match *match, const struct open_section *open,
 		    const struct open_event *candidate)
 {
 	const unsigned int nr_differences =
 		count_differences(&match->rules, open->section, candidate->event);
-	const struct section *owner = match->covering[candidate->event->number];
-	const bool is_needed = owner && match->load[owner->number] <= MAX(owner->min_events, 1);
+	const struct section *taker = match->covering[candidate->event->number];
+	u64 sum = (u64)nearness(match, open, candidate, nr_differences) << NEARNESS_SHIFT;
 
-	return (u64)nearness(match, open, candidate, nr_differences) << 32 | nr_differences << 2 |
-	       is_needed << 1 | call_refused(event_call(candidate->event));
+	sum += nr_differences << DIFFERENCES_SHIFT;
+	if (taker && match->load[taker->number] <= MAX(taker->min_events, 1))
+		sum += DISTANCE_NEEDED_ELSEWHERE;
+	if (call_refused(event_call(candidate->event)))
+		sum += DISTANCE_REFUSED;
+	return sum;
 }
 
-static bool stands_right(const struct match *match, const struct open_section *open,
-			 const struct event *event)
+static bool is_in_right_group(const struct match *match, const struct open_section *open,
+			      const struct event *event)
 {
 	if (open->section->leader)
 		return open->root && event->leader == open->root;
@@ -245,18 +262,25 @@ static bool stands_right(const struct match *match, const struct open_section *o
 static enum finding_kind classify(struct match *match, const struct open_section *open,
 				  const struct open_event *nearest, u64 how_near)
 {
-	if (count_differences(&match->rules, open->section, nearest->event))
-		return how_near >> 32 == NEAR_OTHER ? FINDING_MISSING : FINDING_DIFFERS;
+	if (!nearest)
+		return FINDING_MISSING;
+	if (count_differences(&match->rules, open->section, nearest->event)) {
+		if (how_near >> NEARNESS_SHIFT == NEAR_OTHER)
+			return FINDING_MISSING;
+		return FINDING_DIFFERS;
+	}
 	/* The event is rightly in another group, and this group lacks its own. */
 	if (open->root && !nearest->is_spare && nearest->event->leader != open->root &&
 	    match->covering[nearest->event->number] == open->section)
 		return FINDING_MISSING;
 	if (call_refused(event_call(nearest->event)) && !section_find(open->section, "errno"))
 		return FINDING_REFUSED;
-	return stands_right(match, open, nearest->event) ? FINDING_TOO_FEW : FINDING_WRONG_GROUP;
+	if (is_in_right_group(match, open, nearest->event))
+		return FINDING_TOO_FEW;
+	return FINDING_WRONG_GROUP;
 }
 
-/* Settles the nearest pair of all. False once every section is settled. */
+/* Makes a finding of the nearest pair that is left. False once every section has one. */
 static bool settle_nearest(struct explainer *explainer, const u64 *distances)
 {
 	struct open_section *best = NULL;
@@ -270,7 +294,8 @@ static bool settle_nearest(struct explainer *explainer, const u64 *distances)
 
 		if (open->is_settled)
 			continue;
-		best = best ?: open;
+		if (!best)
+			best = open;
 		for (size_t i = 0; i < explainer->events.nr; i++) {
 			if (!explainer->events.at[i].is_settled && row[i] < shortest) {
 				best = open;
@@ -281,7 +306,7 @@ static bool settle_nearest(struct explainer *explainer, const u64 *distances)
 	}
 	if (!best)
 		return false;
-	kind = nearest ? classify(explainer->match, best, nearest, shortest) : FINDING_MISSING;
+	kind = classify(explainer->match, best, nearest, shortest);
 	best->is_settled = true;
 	if (nearest && nearest->is_spare && kind != FINDING_MISSING)
 		nearest->is_settled = true;

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Pairs what a failed match left over, sections with events, so that each pair tells a story. */
+/* Explains a failed match, by pairing each unmet section with the nearest event left over. */
 #ifndef MATCH_EXPLAIN_H
 #define MATCH_EXPLAIN_H
 
 #include "match/match.h"
 
 enum finding_kind {
-	FINDING_DIFFERS, /* the event was surely meant for the section */
+	FINDING_DIFFERS, /* the event seems meant for the section, and some keys do not hold */
 	FINDING_REFUSED,
 	FINDING_WRONG_GROUP,
 	FINDING_TOO_FEW, /* the events that match are needed elsewhere, or do not repeat enough */
@@ -24,7 +24,7 @@ struct finding {
 
 struct findings {
 	VEC(struct finding) list;
-	size_t nr_more; /* sections and events that are amiss too, beyond what is worth reading */
+	size_t nr_more; /* further unmet sections and unexpected events, which are only counted */
 };
 
 void explain(struct match *match, struct findings *findings);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "match/index.h"
 
-/* Masks beyond this many would cost more than they save: their sections share two coarse ones. */
+/* Each mask costs a look-up for each event, so further sections share two coarse masks. */
 #define MAX_MASKS 16
 
 struct entry {
@@ -16,7 +16,7 @@ struct pattern {
 	u64 bits[ATTR_WORDS];
 };
 
-static void fix(struct pattern *pattern, enum field_id id, u64 value, u64 loose)
+static void fix_field(struct pattern *pattern, enum field_id id, u64 value, u64 loose)
 {
 	const u64 mask = field_mask(id) & ~(loose << fields[id].shift);
 
@@ -40,14 +40,15 @@ static void make_pattern(struct pattern *pattern, const struct rules *rules,
 		if (constraint->nr_choices != 1)
 			continue;
 		if (constraint->subject == SUBJECT_EVENT)
-			fix(pattern, FIELD_config, choice->encoding->configs[0], CONFIG_PMU_BITS);
+			fix_field(pattern, FIELD_config, choice->encoding->configs[0],
+				  CONFIG_PMU_BITS);
 		/* A sample_freq of 0 says nothing about the word that it shares with the period. */
 		else if (constraint->subject == SUBJECT_FIELD &&
 			 constraint->field < NR_ATTR_FIELDS && !choice->text &&
 			 choice->low == choice->high &&
 			 (constraint->field != FIELD_sample_freq || choice->low))
-			fix(pattern, constraint->field, choice->low,
-			    loose_bits(rules, section, constraint->field));
+			fix_field(pattern, constraint->field, choice->low,
+				  loose_bits(rules, section, constraint->field));
 	}
 }
 
@@ -68,7 +69,7 @@ static size_t add_mask(struct index *index, const u64 *mask)
 	return index->masks.nr - 1;
 }
 
-/* Any part of a section's mask will do. The lower half of the config alone tells most apart. */
+/* A subset of the wanted mask is correct too, and the config's lower half tells most apart. */
 static size_t choose_mask(struct index *index, const u64 *wanted)
 {
 	u64 fallback[ATTR_WORDS] = {};
@@ -91,8 +92,8 @@ static u64 hash_masked(const struct index *index, size_t mask, const u64 *words,
 
 	for (size_t i = 0; i < ATTR_WORDS; i++)
 		masked[i] = words[i] & index->masks.at[mask][i];
-	masked[ATTR_WORDS] = (u64)mask << 32 | (leader ? leader->number + 1 : 0);
-	return hash_bytes(masked, sizeof(masked), 0);
+	masked[ATTR_WORDS] = mask;
+	return hash_bytes(masked, sizeof(masked), (uintptr_t)leader);
 }
 
 void index_add(struct index *index, const struct rules *rules, const struct section *section,
@@ -126,9 +127,11 @@ void index_find(const struct index *index, const struct section *leader, const s
 {
 	static const struct attr unreadable;
 
+	if (!attr)
+		attr = &unreadable;
 	found->nr = 0;
 	for (size_t mask = 0; mask < index->masks.nr; mask++) {
-		const u64 hash = hash_masked(index, mask, (attr ?: &unreadable)->words, leader);
+		const u64 hash = hash_masked(index, mask, attr->words, leader);
 
 		for (const struct entry *entry = map_find(&index->buckets, hash, NULL, NULL); entry;
 		     entry = entry->next)

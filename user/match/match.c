@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A group that fits a leader section is offered to it as one unit, which makes the whole problem
- * one assignment. That is exact, unless a member could also go to a free section that needs it or
- * limits it. For such an entangled group, a unit that keeps its members gives a lower bound and one
- * that lends them freely gives an upper bound; where the two disagree, a search decides which
- * section leads it.
+ * A group whose members fit those of a leader's section is assigned to that section as one unit.
+ * That makes the whole match a single bipartite assignment.
+ *
+ * This is exact unless the group is contested: one of its members also matches a free section (one
+ * with no group key) that has a minimum or a maximum. Then two assignments are tried. In the
+ * pessimistic one the unit keeps its members, so its success is a real solution. In the optimistic
+ * one the members may go to free sections as well, so its failure is final. If the first fails and
+ * the second succeeds, a search tries each leader's section for each contested group.
  */
 #include "match/match.h"
 #include "util/error.h"
@@ -19,7 +22,7 @@ enum outlook {
 	OPTIMISTIC
 };
 
-/* That many repeats of a group go to this leader section, or with NULL to none that has members. */
+/* @weight repeats of a group go to @leader's section; if that is NULL, to one with no members. */
 struct decision {
 	const struct event *root;
 	const struct section *leader;
@@ -28,7 +31,7 @@ struct decision {
 
 struct search {
 	struct match *match;
-	VEC(const struct event *) entangled;
+	VEC(const struct event *) contested;
 	VEC(struct decision) decisions;
 	u32 *decided; /* by event: the sum of its decisions' weights */
 	u64 nr_trials;
@@ -104,8 +107,9 @@ static const struct twin *twin_of(const struct match *match, const struct sectio
 	return &match->twins[section->number];
 }
 
-/* A free section that would take this member whatever else it has taken. */
-static const struct section *absorber(const struct match *match, const struct event *member)
+/* A free section that matches the member and has no maximum; NULL if there is none. */
+static const struct section *unlimited_section(const struct match *match,
+					       const struct event *member)
 {
 	vec_for_each(section, candidates(match, member))
 		if (twin_of(match, *section)->max_events == NO_LIMIT)
@@ -113,18 +117,21 @@ static const struct section *absorber(const struct match *match, const struct ev
 	return NULL;
 }
 
-static bool is_needy_member(const struct match *match, const struct event *member,
-			    enum outlook outlook)
+static bool is_required_member(const struct match *match, const struct event *member,
+			       enum outlook outlook)
 {
-	if (outlook == OPTIMISTIC ? candidates(match, member)->nr > 0 :
-				    absorber(match, member) != NULL)
+	if (outlook == OPTIMISTIC && candidates(match, member)->nr)
+		return false;
+	if (unlimited_section(match, member))
 		return false;
 	return match_needs_section(match, member);
 }
 
-static u64 times(u64 bound, u64 weight)
+static u64 multiply_bound(u64 bound, u64 weight)
 {
-	return bound > NO_LIMIT / weight ? NO_LIMIT : bound * weight;
+	if (bound > NO_LIMIT / weight)
+		return NO_LIMIT;
+	return bound * weight;
 }
 
 /* A leader's members follow it in a bound spec. Returns the slot of the first. */
@@ -133,8 +140,9 @@ static u32 add_member_slots(struct assignment *assignment, const struct section 
 	const u32 first = assignment->slots.nr;
 
 	vec_for_each(member, &leader->members)
-		assignment_add_slot(assignment, *member, times((*member)->min_events, weight),
-				    times((*member)->max_events, weight));
+		assignment_add_slot(assignment, *member,
+				    multiply_bound((*member)->min_events, weight),
+				    multiply_bound((*member)->max_events, weight));
 	return first;
 }
 
@@ -159,7 +167,7 @@ static bool group_fits(struct match *match, const struct section *leader, const 
 	add_member_slots(&match->group, leader, 1);
 	vec_for_each(member, &root->members) {
 		assignment_add_item(&match->group, member, member->repeats,
-				    is_needy_member(match, member, outlook));
+				    is_required_member(match, member, outlook));
 		add_member_edges(match, &match->group, leader, 0, member);
 	}
 	return !match->is_too_large && assignment_solve(&match->group);
@@ -177,13 +185,14 @@ static void add_edges(struct match *match, const struct event *event)
 			assignment_add_edge(&match->whole, (*section)->number);
 }
 
-/* The leader and each member as items of their own. */
+/* Adds the leader and each member as separate items. */
 static void add_decided(struct match *match, const struct decision *decision)
 {
 	const struct section *leader = decision->leader;
-	const u32 first_slot =
-		leader ? add_member_slots(&match->whole, leader, decision->weight) : NO_SLOT;
+	u32 first_slot = NO_SLOT;
 
+	if (leader)
+		first_slot = add_member_slots(&match->whole, leader, decision->weight);
 	assignment_add_item(&match->whole, decision->root, decision->weight,
 			    leader || match_needs_section(match, decision->root));
 	if (leader)
@@ -203,16 +212,20 @@ static void add_decided(struct match *match, const struct decision *decision)
 static void add_unit(struct match *match, const struct event *root, u32 weight,
 		     enum outlook outlook)
 {
-	bool has_needy_member = false;
+	bool has_required_member = false;
 
 	vec_for_each(member, &root->members)
-		has_needy_member |= is_needy_member(match, member, outlook);
+		has_required_member |= is_required_member(match, member, outlook);
 	assignment_add_item(&match->whole, root, weight,
-			    has_needy_member || match_needs_section(match, root));
-	vec_for_each(section, candidates(match, root))
-		if ((*section)->members.nr ? group_fits(match, *section, root, outlook) :
-					     !has_needy_member)
+			    has_required_member || match_needs_section(match, root));
+	vec_for_each(section, candidates(match, root)) {
+		bool fits = !has_required_member;
+
+		if ((*section)->members.nr)
+			fits = group_fits(match, *section, root, outlook);
+		if (fits)
 			assignment_add_edge(&match->whole, (*section)->number);
+	}
 
 	if (outlook == PESSIMISTIC)
 		return;
@@ -230,7 +243,7 @@ static bool could_be_led(const struct match *match, const struct event *root)
 	return false;
 }
 
-static bool is_entangled(const struct match *match, const struct event *root)
+static bool is_contested(const struct match *match, const struct event *root)
 {
 	vec_for_each(member, &root->members)
 		vec_for_each(section, candidates(match, member))
@@ -244,7 +257,7 @@ static bool try_decisions(struct search *search, enum outlook outlook)
 	struct match *match = search->match;
 
 	assignment_clear(&match->whole);
-	/* A section's number is its slot. Members have slots for each group instead. */
+	/* A section's slot is its number. A member's stays empty: each group gets new ones. */
 	vec_for_each(section, &match->spec->sections) {
 		const struct twin *twin = twin_of(match, section);
 
@@ -269,16 +282,36 @@ static bool try_decisions(struct search *search, enum outlook outlook)
 	return !match->is_too_large && assignment_solve(&match->whole);
 }
 
-/* Decides the entangled groups from @next on; for the first, among the options from @option on. */
+static int search_on(struct search *search, size_t next, size_t option);
+
+/* Adds a decision about the group at @next, which uses its @option, and searches on from there. */
+static int search_with(struct search *search, size_t next, size_t option, struct decision decision)
+{
+	u32 *decided = &search->decided[decision.root->number];
+	int found;
+
+	vec_push(&search->decisions, decision);
+	*decided += decision.weight;
+	if (*decided == decision.root->repeats)
+		found = search_on(search, next + 1, 0);
+	else
+		found = search_on(search, next, option + 1);
+	*decided -= decision.weight;
+	search->decisions.nr--;
+	return found;
+}
+
+/* Decides the contested groups from @next on; for the first, among the options from @option on. */
 static int search_on(struct search *search, size_t next, size_t option)
 {
 	const section_list *options;
 	const struct event *root;
+	u32 undecided;
 	int found = 0;
 
 	if (try_decisions(search, PESSIMISTIC))
 		return 1;
-	if (search->match->is_too_large || next == search->entangled.nr ||
+	if (search->match->is_too_large || next == search->contested.nr ||
 	    !try_decisions(search, OPTIMISTIC))
 		return 0;
 	if (search->nr_trials > MAX_TRIALS || search->nr_tried_items > MAX_TRIED_ITEMS)
@@ -286,27 +319,22 @@ static int search_on(struct search *search, size_t next, size_t option)
 			"the spec is too ambiguous to check: many sections that have no group key "
 			"match members of its groups; give them 'group = none' or a leader");
 
-	root = search->entangled.at[next];
+	root = search->contested.at[next];
 	options = candidates(search->match, root);
-	for (; option <= options->nr && !found; option++) {
-		const struct section *leader = option < options->nr ? options->at[option] : NULL;
-		const u32 open = root->repeats - search->decided[root->number];
+	undecided = root->repeats - search->decided[root->number];
+	for (; option < options->nr && !found; option++) {
+		const struct section *leader = options->at[option];
 
-		if (leader &&
-		    (!leader->members.nr || !group_fits(search->match, leader, root, OPTIMISTIC)))
+		if (!leader->members.nr || !group_fits(search->match, leader, root, OPTIMISTIC))
 			continue;
-		/* The last option takes all that is left. */
-		for (u32 weight = leader ? MIN(open, leader->max_events) : open;
-		     weight >= (leader ? 1 : open) && !found; weight--) {
-			vec_push(&search->decisions, (struct decision){ root, leader, weight });
-			search->decided[root->number] += weight;
-			found = search_on(search, next + (weight == open),
-					  weight == open ? 0 : option + 1);
-			search->decided[root->number] -= weight;
-			search->decisions.nr--;
-		}
+		for (u32 weight = MIN(undecided, leader->max_events); weight && !found; weight--)
+			found = search_with(search, next, option,
+					    (struct decision){ root, leader, weight });
 	}
-	return found;
+	if (found)
+		return found;
+	/* The last option is that no leader's section takes the repeats that are left. */
+	return search_with(search, next, option, (struct decision){ root, NULL, undecided });
 }
 
 static void record_edges(struct match *match, const struct assignment *assignment)
@@ -321,7 +349,7 @@ static void record_edges(struct match *match, const struct assignment *assignmen
 	}
 }
 
-/* A unit's members were no items of the whole, so they are shared out now. */
+/* The members of a unit were not items of the whole assignment, so they are assigned now. */
 static void record_members(struct match *match, const struct event *root)
 {
 	const struct section *leader = match->covering[root->number];
@@ -333,7 +361,7 @@ static void record_members(struct match *match, const struct event *root)
 		record_edges(match, &match->group);
 	}
 	vec_for_each(member, &root->members) {
-		const struct section *section = absorber(match, member);
+		const struct section *section = unlimited_section(match, member);
 
 		if (match->covering[member->number])
 			continue;
@@ -416,18 +444,18 @@ int match_solve(struct match *match)
 		return fail_too_large();
 	search.decided = arena_array(&match->arena, u32, match->topology->nr_events);
 	vec_for_each(root, &match->topology->roots)
-		if (is_entangled(match, root))
-			vec_push(&search.entangled, root);
+		if (is_contested(match, root))
+			vec_push(&search.contested, root);
 
 	found = search_on(&search, 0, 0);
 	if (match->is_too_large)
 		found = fail_too_large();
-	/* A failure is explained from the plainest attempt. */
+	/* A failure is explained from the first attempt, which made no decisions. */
 	if (!found && search.nr_trials > 1)
 		try_decisions(&search, PESSIMISTIC);
 	if (found >= 0)
 		record(match);
-	vec_free(&search.entangled);
+	vec_free(&search.contested);
 	vec_free(&search.decisions);
 	return found;
 }

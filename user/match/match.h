@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Decides whether a capture's events can be shared out among a spec's sections, groups and all. */
+/* Decides whether a capture's events can be assigned to a spec's sections, groups included. */
 #ifndef MATCH_MATCH_H
 #define MATCH_MATCH_H
 
@@ -13,12 +13,12 @@ struct match {
 	const struct spec *spec;
 	const struct topology *topology;
 
-	/* The best sharing that was found: by a section's number, and by an event's. */
+	/* The best assignment that was found: by a section's number, and by an event's. */
 	u64 *load;
 	const struct section **covering; /* one of the sections that took it, or NULL */
 	bool *left_over; /* it, or a repeat of it, was not taken */
 
-	const section_list **candidates; /* by event: the sections, members apart, that match it */
+	const section_list **candidates; /* by event: the matching sections that have no leader */
 	const struct twin *twins; /* by section */
 	VEC(u32) named_core_types; /* the core PMUs that the spec asks for by number */
 	u64 nr_candidates; /* in all the lists above */
@@ -36,9 +36,9 @@ void match_free(struct match *match);
 
 /* Whether it is a failure to leave this event to no section. */
 bool match_needs_section(const struct match *match, const struct event *event);
-/* Whether the section takes an event wherever that stands. */
+/* Whether the section takes an event whatever group that is in. */
 bool match_is_free(const struct match *match, const struct section *section);
-/* Shares the members of @root out among those of @leader, into match->group. */
+/* Assigns the members of @root to those of @leader, in match->group. Returns whether they fit. */
 bool match_group(struct match *match, const struct section *leader, const struct event *root);
 
 #endif /* MATCH_MATCH_H */

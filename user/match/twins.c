@@ -24,7 +24,9 @@ static u64 hash_section(const struct section *section)
 
 static u64 add_bounds(u64 a, u64 b)
 {
-	return a > NO_LIMIT - b ? NO_LIMIT : a + b;
+	if (a > NO_LIMIT - b)
+		return NO_LIMIT;
+	return a + b;
 }
 
 struct twin *twins_find(const struct spec *spec, struct arena *arena)

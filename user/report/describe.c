@@ -14,8 +14,10 @@ static void describe_type(FILE *out, const struct machine *machine, u64 type)
 
 	if (pmu)
 		put_foreign(out, pmu->name);
+	else if (type == PERF_TYPE_RAW)
+		fputs("raw", out);
 	else
-		fprintf(out, type == PERF_TYPE_RAW ? "raw" : "type %" PRIu64, type);
+		fprintf(out, "type %" PRIu64, type);
 }
 
 static void describe_probe(FILE *out, const struct attr *attr)
@@ -23,12 +25,17 @@ static void describe_probe(FILE *out, const struct attr *attr)
 	const u64 offset = attr_get(attr, FIELD_probe_offset);
 
 	fputs(attr->probe == PROBE_KPROBE ? "k" : "u", out);
-	fputs(attr_get(attr, FIELD_config) & RETPROBE_BIT ? "retprobe " : "probe ", out);
+	if (attr_get(attr, FIELD_config) & RETPROBE_BIT)
+		fputs("ret", out);
+	fputs("probe ", out);
 	if (attr_has(attr, FIELD_kprobe_addr)) {
 		fprintf(out, "at %#" PRIx64, offset);
 		return;
 	}
-	put_foreign(out, attr->probe_name ?: "(unreadable name)");
+	if (attr->probe_name)
+		put_foreign(out, attr->probe_name);
+	else
+		fputs("(unreadable name)", out);
 	if (offset || attr->probe == PROBE_UPROBE)
 		fprintf(out, "+0x%" PRIx64, offset);
 }
@@ -42,15 +49,21 @@ static void describe_raw(FILE *out, struct view *view, const struct attr *attr)
 		fputs(" (", out);
 	}
 	describe_type(out, &view->capture->machine, attr_get(attr, FIELD_type));
-	fprintf(out, " 0x%" PRIx64 "%s", attr_get(attr, FIELD_config), name ? ")" : "");
+	fprintf(out, " 0x%" PRIx64, attr_get(attr, FIELD_config));
+	if (name)
+		fputc(')', out);
 }
 
 static void describe_generic(FILE *out, const struct machine *machine, u64 type, u64 config)
 {
-	const u64 pmu_type = type_is_generic_hardware(type) ? config >> GENERIC_CONFIG_BITS : 0;
-	const struct generic_event *event =
-		generic_by_config(type, pmu_type ? (u32)config : config);
+	const struct generic_event *event;
+	u64 pmu_type = 0;
 
+	if (type_is_generic_hardware(type)) {
+		pmu_type = config >> GENERIC_CONFIG_BITS;
+		config &= ~CONFIG_PMU_BITS;
+	}
+	event = generic_by_config(type, config);
 	if (pmu_type) {
 		describe_type(out, machine, pmu_type);
 		fputc('/', out);
@@ -58,8 +71,7 @@ static void describe_generic(FILE *out, const struct machine *machine, u64 type,
 	if (event)
 		fputs(event->name, out);
 	else
-		fprintf(out, "%s 0x%" PRIx64, name_of_value(&type_names, type),
-			pmu_type ? (u32)config : config);
+		fprintf(out, "%s 0x%" PRIx64, name_of_value(&type_names, type), config);
 	if (pmu_type)
 		fputc('/', out);
 }
@@ -113,20 +125,34 @@ bool name_covers(const struct attr *attr, enum field_id id)
 	}
 }
 
+/* What the machine calls a raw config or a dynamic type; NULL for anything else. */
+static const char *machine_name_of(struct view *view, const struct attr *attr, enum field_id id)
+{
+	const u64 type = attr_get(attr, FIELD_type);
+
+	if (id == FIELD_config) {
+		const struct event_name *name = catalog_names(&view->catalog, attr);
+
+		if (name)
+			return name->name;
+	} else if (id == FIELD_type && type >= PERF_TYPE_MAX) {
+		const struct pmu *pmu = machine_pmu_by_type(&view->capture->machine, type);
+
+		if (pmu)
+			return pmu->name;
+	}
+	return NULL;
+}
+
 void describe_value(FILE *out, struct view *view, const struct attr *attr, enum field_id id)
 {
-	const u64 value = attr_get(attr, id), type = attr_get(attr, FIELD_type);
-	const struct event_name *name =
-		id == FIELD_config ? catalog_names(&view->catalog, attr) : NULL;
-	const struct pmu *pmu = id == FIELD_type && type >= PERF_TYPE_MAX ?
-					machine_pmu_by_type(&view->capture->machine, type) :
-					NULL;
+	const char *name = machine_name_of(view, attr, id);
 
-	value_print(out, id, value, type);
-	if (!name && !pmu)
+	value_print(out, id, attr_get(attr, id), attr_get(attr, FIELD_type));
+	if (!name)
 		return;
 	fputs(" (", out);
-	put_foreign(out, name ? name->name : pmu->name);
+	put_foreign(out, name);
 	fputc(')', out);
 }
 
@@ -162,10 +188,10 @@ void describe_target(FILE *out, struct view *view, const struct call *call)
 
 	switch ((enum perfattr_target)call->raw.target) {
 	case PERFATTR_TARGET_NONE:
-		fprintf(out,
-			call->raw.flags & PERF_FLAG_PID_CGROUP ? "fd %d (no cgroup)" :
-								 "pid %d (no such task)",
-			call->raw.pid);
+		if (call->raw.flags & PERF_FLAG_PID_CGROUP)
+			fprintf(out, "fd %d (no cgroup)", call->raw.pid);
+		else
+			fprintf(out, "pid %d (no such task)", call->raw.pid);
 		break;
 	case PERFATTR_TARGET_SELF:
 		fputs("self", out);
@@ -191,6 +217,13 @@ void describe_target(FILE *out, struct view *view, const struct call *call)
 	}
 }
 
+const char *outcome_name(const struct call *call, const char *if_accepted)
+{
+	if (call_refused(call))
+		return errno_name(call_errno(call));
+	return if_accepted;
+}
+
 void describe_cpus(FILE *out, const struct event *event)
 {
 	const s32 first = event_call(event)->raw.cpu;
@@ -198,17 +231,25 @@ void describe_cpus(FILE *out, const struct event *event)
 	bool any = false;
 
 	if (event->nr_calls == 1) {
-		fprintf(out, first == -1 ? "any CPU" : "CPU %d", first);
+		if (first == -1)
+			fputs("any CPU", out);
+		else
+			fprintf(out, "CPU %d", first);
 		return;
 	}
 	event_cpus(event, &cpus);
 	for (u32 i = 0; i < event->nr_calls; i++)
 		any |= event->calls[i]->raw.cpu == -1;
 	if (!cpulist_count(&cpus)) {
-		fprintf(out, any ? "any CPU" : "CPU %d and more", first);
+		if (any)
+			fputs("any CPU", out);
+		else
+			fprintf(out, "CPU %d and more", first);
 		return;
 	}
-	fprintf(out, "%sCPU%s ", any ? "any CPU and " : "", plural(cpulist_count(&cpus)));
+	if (any)
+		fputs("any CPU and ", out);
+	fprintf(out, "CPU%s ", plural(cpulist_count(&cpus)));
 	cpulist_print(out, &cpus);
 }
 

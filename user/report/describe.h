@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Calls and events in words. Foreign text comes out escaped. */
+/* Calls and events in words. Text that other programs supplied comes out escaped. */
 #ifndef REPORT_DESCRIBE_H
 #define REPORT_DESCRIBE_H
 
@@ -8,7 +8,7 @@
 
 /* What it measures: "cycles", "sched:sched_switch", "icache.hit (cpu 0x180)", "kprobe do_exit". */
 void describe_name(FILE *out, struct view *view, const struct call *call);
-/* Whether describe_name() says all there is to say about the field. */
+/* Whether describe_name() already shows the field's value. */
 bool name_covers(const struct attr *attr, enum field_id id);
 /* One value; a type or a raw config comes with the name that the machine has for it. */
 void describe_value(FILE *out, struct view *view, const struct attr *attr, enum field_id id);
@@ -17,6 +17,8 @@ void describe_changes(FILE *out, struct view *view, const struct attr *from, con
 
 /* "self", "child", "cgroup /a", ... */
 void describe_target(FILE *out, struct view *view, const struct call *call);
+/* The name of its errno, or @if_accepted. */
+const char *outcome_name(const struct call *call, const char *if_accepted);
 /* "CPUs 0-3", "any CPU". */
 void describe_cpus(FILE *out, const struct event *event);
 /* The value of a spec's layout key: "2*0..1 0" is two targets on CPUs 0 and 1, and one on 0. */

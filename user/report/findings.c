@@ -37,10 +37,12 @@ static void print_expected(FILE *out, const struct section *section,
 
 	fputs("expected ", out);
 	for_each_choice(choice, constraint) {
-		const u64 own_type =
-			choice->type != ANY_TYPE || !type ? choice->type : type->choices->low;
+		u64 own_type = choice->type;
 
-		fputs(choice == constraint->choices ? "" : " or ", out);
+		if (own_type == ANY_TYPE && type)
+			own_type = type->choices->low;
+		if (choice != constraint->choices)
+			fputs(" or ", out);
 		if (choice->text) {
 			fprintf(out, "pmu:%s", choice->text);
 			continue;
@@ -53,19 +55,36 @@ static void print_expected(FILE *out, const struct section *section,
 	}
 }
 
+/* The kernel reads a size of 0 as that of the first version. */
+static u64 effective_size(u64 size)
+{
+	return size ? size : PERF_ATTR_SIZE_VER0;
+}
+
+static void print_size_version(FILE *out, u64 size)
+{
+	const char *version = name_of_value(&size_names, effective_size(size));
+
+	fprintf(out, "%" PRIu64 " is %s", size, version ? version : "no known version");
+}
+
 static void print_size_note(FILE *out, const struct attr *attr, u64 expected)
 {
 	const u64 size = attr_get(attr, FIELD_size);
 	bool extra_is_zero = !attr->tail_len;
 
-	fprintf(out, "\n    %" PRIu64 " is %s and %" PRIu64 " is %s", expected,
-		name_of_value(&size_names, expected ?: PERF_ATTR_SIZE_VER0) ?: "no known version",
-		size,
-		name_of_value(&size_names, size ?: PERF_ATTR_SIZE_VER0) ?: "no known version");
-	for (size_t i = (expected ?: PERF_ATTR_SIZE_VER0) / sizeof(u64); i < ATTR_WORDS; i++)
+	fputs("\n    ", out);
+	print_size_version(out, expected);
+	fputs(" and ", out);
+	print_size_version(out, size);
+	if (size <= expected)
+		return;
+	for (size_t i = effective_size(expected) / sizeof(u64); i < ATTR_WORDS; i++)
 		extra_is_zero &= !attr->words[i];
-	if (size > expected)
-		fprintf(out, "; the extra bytes are %szero", extra_is_zero ? "" : "not ");
+	if (extra_is_zero)
+		fputs("; the extra bytes are zero", out);
+	else
+		fputs("; the extra bytes are not zero", out);
 }
 
 static void print_note(const struct comparison *with, const struct constraint *constraint,
@@ -87,7 +106,7 @@ static void print_note(const struct comparison *with, const struct constraint *c
 }
 
 /* The section wants a period, and the call has a frequency in its place. */
-static bool mistakes_mode(const struct comparison *with)
+static bool has_frequency_for_period(const struct comparison *with)
 {
 	const struct constraint *freq = section_needs(with->section, "freq");
 	const struct constraint *period = section_needs(with->section, "sample_period");
@@ -100,8 +119,7 @@ static bool mistakes_mode(const struct comparison *with)
 static void print_field(const struct comparison *with, const struct constraint *constraint)
 {
 	const struct call *call = event_call(with->event);
-	const struct attr *attr =
-		constraint->subject == SUBJECT_KERNEL_FIELD ? call->kernel_attr : call->attr;
+	const struct attr *attr = compared_attr(constraint, call);
 	const enum field_id id = constraint->field;
 	const u64 value = compared_value(constraint, call);
 	const struct choice *nearest = nearest_choice(constraint, value);
@@ -110,7 +128,7 @@ static void print_field(const struct comparison *with, const struct constraint *
 		value_print_change(with->out, id, nearest->low, value);
 		return;
 	}
-	if (id == FIELD_freq && mistakes_mode(with)) {
+	if (id == FIELD_freq && has_frequency_for_period(with)) {
 		fprintf(with->out, "frequency mode, expected period %s",
 			section_find(with->section, "sample_period")->text);
 		return;
@@ -163,11 +181,6 @@ static void print_count(FILE *out, const struct event *event)
 	describe_layout(out, event);
 }
 
-static void put_or_none(FILE *out, const char *text)
-{
-	put_foreign(out, text && *text ? text : "none");
-}
-
 /* What the event has for a key that is not a field. */
 static void print_actual(const struct comparison *with, enum subject subject)
 {
@@ -179,7 +192,7 @@ static void print_actual(const struct comparison *with, enum subject subject)
 
 	switch (subject) {
 	case SUBJECT_PMU:
-		put_or_none(out, pmu ? pmu->name : NULL);
+		put_foreign(out, pmu ? pmu->name : "none");
 		break;
 	case SUBJECT_CONFIG_PMU:
 		if (config_pmu_name(capture, call))
@@ -207,7 +220,7 @@ static void print_actual(const struct comparison *with, enum subject subject)
 		break;
 	case SUBJECT_TAIL:
 		tail = value_of_tail(call->attr);
-		put_or_none(out, tail);
+		fputs(*tail ? tail : "none", out);
 		break;
 	case SUBJECT_LEADER:
 		if (call->leader)
@@ -264,7 +277,7 @@ static bool differs(const struct comparison *with, const struct constraint *cons
 {
 	if (call_refused(event_call(with->event)) && constraint_is_about_answer(constraint))
 		return false;
-	if (constraint->field == FIELD_sample_period && mistakes_mode(with))
+	if (constraint->field == FIELD_sample_period && has_frequency_for_period(with))
 		return false;
 	return !constraint_holds(with->rules, with->section, constraint, with->event);
 }
@@ -303,16 +316,11 @@ static void print_place(FILE *out, const struct section *section)
 	}
 }
 
-static void print_bounds(FILE *out, const struct finding *finding)
+static void print_bound(FILE *out, const char *side, u64 bound)
 {
-	const struct section *section = finding->section;
-	const bool too_many = finding->kind == FINDING_TOO_MANY;
-	const u64 bound = too_many ? section->max_events : section->min_events;
-
-	if (too_many && bound == NO_LIMIT)
-		return;
-	fprintf(out, "  repeat: expected at %s %" PRIu64 " event%s of its own\n",
-		too_many ? "most" : "least", bound, plural(bound));
+	if (bound != NO_LIMIT)
+		fprintf(out, "  repeat: expected at %s %" PRIu64 " event%s of its own\n", side,
+			bound, plural(bound));
 }
 
 static const char *const verdicts[] = {
@@ -347,9 +355,10 @@ static void print_finding(const struct comparison *with, const struct spec *spec
 			describe_event(out, with->view, finding->group);
 		}
 		if (finding->event) {
-			fputs(finding->kind == FINDING_MISSING ? "\n  nearest call: " :
-								 "\n  call: ",
-			      out);
+			if (finding->kind == FINDING_MISSING)
+				fputs("\n  nearest call: ", out);
+			else
+				fputs("\n  call: ", out);
 			describe_event(out, with->view, finding->event);
 		}
 	}
@@ -357,8 +366,10 @@ static void print_finding(const struct comparison *with, const struct spec *spec
 
 	if (finding->kind == FINDING_WRONG_GROUP)
 		print_place(out, section);
-	else if (finding->kind == FINDING_TOO_FEW || finding->kind == FINDING_TOO_MANY)
-		print_bounds(out, finding);
+	else if (finding->kind == FINDING_TOO_FEW)
+		print_bound(out, "least", section->min_events);
+	else if (finding->kind == FINDING_TOO_MANY)
+		print_bound(out, "most", section->max_events);
 	else if (section && finding->event && event_call(finding->event)->attr)
 		vec_for_each(constraint, &section->constraints)
 			if (differs(with, *constraint))

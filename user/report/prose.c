@@ -7,6 +7,12 @@
 #include "util/clock.h"
 #include "util/text.h"
 
+#define PERF_IOCTL_TYPE '$'
+#define NSEC_PER_TENTH_USEC 100
+/* Each unit of a duration is this many of the one before. */
+#define UNIT_RATIO 1000
+#define TENTHS 10
+
 void print_caller(FILE *out, const struct perfattr_task *caller)
 {
 	char *comm __free = text_escape(caller->comm, PERFATTR_COMM_LEN);
@@ -20,12 +26,13 @@ void print_caller(FILE *out, const struct perfattr_task *caller)
 void print_duration(FILE *out, u64 ns)
 {
 	static const char *const units[] = { "us", "ms", "s" };
-	u64 tenths = ns / 100;
+	u64 tenths = ns / NSEC_PER_TENTH_USEC;
 	size_t unit = 0;
 
-	for (; unit + 1 < ARRAY_SIZE(units) && tenths >= 10000; unit++)
-		tenths /= 1000;
-	fprintf(out, "%" PRIu64 ".%u %s", tenths / 10, (unsigned int)(tenths % 10), units[unit]);
+	for (; unit + 1 < ARRAY_SIZE(units) && tenths / TENTHS >= UNIT_RATIO; unit++)
+		tenths /= UNIT_RATIO;
+	fprintf(out, "%" PRIu64 ".%u %s", tenths / TENTHS, (unsigned int)(tenths % TENTHS),
+		units[unit]);
 }
 
 void print_oddities(FILE *out, const struct call *call)
@@ -62,9 +69,9 @@ const char *request_name(u32 request)
 
 	if (request == PERFATTR_REQUEST_MMAP)
 		return "mmap";
-	return _IOC_TYPE(request) == '$' && _IOC_NR(request) < ARRAY_SIZE(names) ?
-		       names[_IOC_NR(request)] :
-		       NULL;
+	if (_IOC_TYPE(request) != PERF_IOCTL_TYPE || _IOC_NR(request) >= ARRAY_SIZE(names))
+		return NULL;
+	return names[_IOC_NR(request)];
 }
 
 void print_final_count(FILE *out, const struct perfattr_release *sum)
@@ -84,11 +91,10 @@ void print_final_count(FILE *out, const struct perfattr_release *sum)
 			fprintf(out, " (%u%% of the time)",
 				(unsigned int)(100.0 * (double)sum->time_running /
 					       (double)sum->time_enabled));
+	} else if (sum->time_enabled || state & PERFATTR_STATE_ENABLED) {
+		fputs("opened, never scheduled", out);
 	} else {
-		fputs(sum->time_enabled || state & PERFATTR_STATE_ENABLED ?
-			      "opened, never scheduled" :
-			      "never enabled",
-		      out);
+		fputs("never enabled", out);
 	}
 }
 
@@ -108,17 +114,22 @@ void print_cause(FILE *out, const char *indent, const struct cause *cause, const
 	if (!cause->rule)
 		return;
 	line = text_stream(&text);
-	fputs(cause->certainty == CAUSE_LIKELY ? "likely cause: " : "cause: ", line);
+	if (cause->certainty == CAUSE_LIKELY)
+		fputs("likely ", line);
+	fputs("cause: ", line);
 	put_foreign(line, cause->text);
 	print_line(out, indent, line, &text);
 	if (!has_fix && !cause->advice)
 		return;
 
 	line = text_stream(&text);
-	fputs(cause->certainty == CAUSE_UNKNOWN ? "" : "fix: ", line);
+	if (cause->certainty != CAUSE_UNKNOWN)
+		fputs("fix: ", line);
 	amendment_print(line, &cause->fix, call);
+	if (has_fix && cause->advice)
+		fputs("; or ", line);
 	if (cause->advice)
-		fprintf(line, "%s%s", has_fix ? "; or " : "", cause->advice);
+		fputs(cause->advice, line);
 	print_line(out, indent, line, &text);
 }
 
@@ -201,9 +212,11 @@ void print_epilogue(FILE *out, struct view *view, const struct story *story, u64
 	if (!status || !story->last_failure)
 		return;
 	line = view_begin(view);
-	fprintf(line, "The command %s %d. The last failure that it did not recover from: ",
-		WIFSIGNALED(status) ? "died of signal" : "exited with",
-		WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+	if (WIFSIGNALED(status))
+		fprintf(line, "The command died of signal %d.", WTERMSIG(status));
+	else
+		fprintf(line, "The command exited with %d.", WEXITSTATUS(status));
+	fputs(" The last failure that it did not recover from: ", line);
 	if (story->failed_operation) {
 		print_operation(line, story->failed_operation);
 		fputs(", on ", line);

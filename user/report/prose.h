@@ -11,14 +11,14 @@
 void print_caller(FILE *out, const struct perfattr_task *caller);
 /* "12.3 ms" */
 void print_duration(FILE *out, u64 ns);
-/* Each with ", " before it: unusual flags, and doubts about what was read. */
+/* Unusual flags, and what the module could not read of the call; each follows ", ". */
 void print_oddities(FILE *out, const struct call *call);
 /* "mmap", "SET_FILTER", ...; NULL for an unknown ioctl. */
 const char *request_name(u32 request);
 /* "count 12, ran 40% of 3.0 ms", "opened, never scheduled" */
 void print_final_count(FILE *out, const struct perfattr_release *sum);
 
-/* Whole lines, wrapped. */
+/* These three print whole lines, wrapped. */
 void print_cause(FILE *out, const char *indent, const struct cause *cause, const struct call *call);
 void print_refusal(FILE *out, const char *indent, struct view *view, const struct call *call);
 void print_notes(FILE *out, const char *indent, struct view *view, u8 notes,
@@ -27,7 +27,7 @@ void print_notes(FILE *out, const char *indent, struct view *view, u8 notes,
 void print_operation(FILE *out, const struct operation *operation);
 void print_operation_cause(FILE *out, const char *indent, struct view *view,
 			   const struct call *call, const struct operation *operation);
-/* Why there may be no calls, or what a command that failed last failed at. May print nothing. */
+/* Says why a capture has no calls, or names a failed command's last error; else nothing. */
 void print_epilogue(FILE *out, struct view *view, const struct story *story, u64 nr_calls);
 
 #endif /* REPORT_PROSE_H */

@@ -5,6 +5,7 @@
 #include "report/prose.h"
 #include "report/tree.h"
 #include "topology/layout.h"
+#include "topology/stable.h"
 #include "util/color.h"
 #include "util/text.h"
 
@@ -17,9 +18,9 @@ struct printer {
 	const struct filter *filter;
 	enum probe_policy probes;
 	struct story story;
-	/* By an event's number: the same call, refused on other CPUs; and whether it is one. */
+	/* By an accepted event's number: the same call, where it was refused on other CPUs. */
 	const struct event **exceptions;
-	bool *is_exception;
+	bool *is_exception; /* by number: it is in @exceptions, so it needs no line of its own */
 };
 
 /* What comes before an event's first line, and before its others. */
@@ -38,8 +39,8 @@ static bool passes(const struct printer *printer, const struct call *call)
 	return filter_passes(printer->filter, printer->view->capture, call);
 }
 
-/* A refusal that was retried is told with the call that ended its chain. */
-static bool is_told_later(const struct printer *printer, const struct event *event)
+/* A refusal that was retried is printed as a try under the last call of its chain. */
+static bool is_retried(const struct printer *printer, const struct event *event)
 {
 	for (size_t i = 0; i < event->nr_all_calls; i++) {
 		const struct call *next = episode_of(printer, event->calls[i])->retried_as;
@@ -59,10 +60,10 @@ static void print_try(struct printer *printer, const char *indent, size_t number
 	fprintf(line, "try %zu: ", number);
 	if (before) {
 		describe_changes(line, printer->view, before->attr, call->attr);
+		if (before->leader != call->leader && before->attr != call->attr)
+			fputs(", ", line);
 		if (before->leader != call->leader)
-			fputs(before->attr == call->attr ? "outside the group" :
-							   ", outside the group",
-			      line);
+			fputs("outside the group", line);
 		else if (before->attr == call->attr)
 			value_print_change(line, FIELD_flags, before->raw.flags, call->raw.flags);
 	} else {
@@ -71,7 +72,7 @@ static void print_try(struct printer *printer, const char *indent, size_t number
 			fprintf(line, " with precise_ip %" PRIu64,
 				call_get(call, FIELD_precise_ip));
 	}
-	fprintf(line, ": %s", call_refused(call) ? errno_name(call_errno(call)) : "ok");
+	fprintf(line, ": %s", outcome_name(call, "ok"));
 	put_wrapped(printer->out, indent, view_end(printer->view));
 }
 
@@ -111,15 +112,17 @@ static void print_lifetime(struct printer *printer, const char *indent, const st
 		const struct call *call = event->calls[i];
 
 		if (!call->release) {
-			fputs(call->raw.id ? "still open at the end\n" : "closed at once\n",
-			      printer->out);
+			if (event_was_unseen(call))
+				fputs("closed at once\n", printer->out);
+			else
+				fputs("still open at the end\n", printer->out);
 			return;
 		}
 		longest = MAX(longest, call->release->header.time - call->raw.header.time);
 		sum.header.flags |= call->release->header.flags;
 		sum.count += call->release->count;
 		sum.time_running += call->release->time_running;
-		/* A task's events on each CPU are all enabled for the same time. */
+		/* A task's events on several CPUs are enabled together, so only one counts. */
 		if (call->raw.cpu == -1 || call->raw.target == PERFATTR_TARGET_ALL || !i ||
 		    call->raw.cpu <= event->calls[i - 1]->raw.cpu)
 			sum.time_enabled += call->release->time_enabled;
@@ -131,7 +134,7 @@ static void print_lifetime(struct printer *printer, const char *indent, const st
 	fputc('\n', printer->out);
 }
 
-static bool is_worth_telling(const struct operation *operation)
+static bool is_notable(const struct operation *operation)
 {
 	const u32 request = operation->raw.request;
 
@@ -140,7 +143,13 @@ static bool is_worth_telling(const struct operation *operation)
 	       request == PERF_EVENT_IOC_MODIFY_ATTRIBUTES;
 }
 
-/* The latest few, each once, however many CPUs it was done on. */
+static bool operations_equal(const struct operation *a, const struct operation *b)
+{
+	return a->raw.request == b->raw.request && a->raw.result == b->raw.result &&
+	       a->raw.argument == b->raw.argument && streq(a->text ?: "", b->text ?: "");
+}
+
+/* Prints the latest few operations. One that was done on several CPUs is printed once. */
 static void print_operations(struct printer *printer, const char *indent, const struct event *event)
 {
 	const struct operation *shown[MAX_OPERATIONS_SHOWN];
@@ -149,13 +158,10 @@ static void print_operations(struct printer *printer, const char *indent, const 
 	for (size_t i = 0; i < event->nr_all_calls; i++) {
 		for (const struct operation *done = event->calls[i]->operations;
 		     done && nr < ARRAY_SIZE(shown); done = done->next) {
-			bool is_new = is_worth_telling(done);
+			bool is_new = is_notable(done);
 
 			for (size_t j = 0; j < nr && is_new; j++)
-				is_new = shown[j]->raw.request != done->raw.request ||
-					 shown[j]->raw.result != done->raw.result ||
-					 shown[j]->raw.argument != done->raw.argument ||
-					 !streq(shown[j]->text ?: "", done->text ?: "");
+				is_new = !operations_equal(shown[j], done);
 			if (is_new)
 				shown[nr++] = done;
 		}
@@ -176,9 +182,12 @@ static void print_exception(FILE *out, const struct event *event)
 	event_cpus(event, &cpus);
 	fprintf(out, " ok; %s on ", errno_name(call_errno(event_call(event))));
 	cpulist_print(out, &cpus);
-	if (call_has_flag(event_call(event), PERFATTR_CALL_CPU_OFFLINE))
-		fputs(cpulist_count(&cpus) == 1 ? ", which is offline" : ", which are offline",
-		      out);
+	if (!call_has_flag(event_call(event), PERFATTR_CALL_CPU_OFFLINE))
+		return;
+	if (cpulist_count(&cpus) == 1)
+		fputs(", which is offline", out);
+	else
+		fputs(", which are offline", out);
 }
 
 /* Without this, a number of threads beside a list of CPUs would mean each thread on each CPU. */
@@ -220,8 +229,9 @@ static void print_heading(struct printer *printer, const struct margin *margin,
 		fprintf(out, ", group_fd %d", call->raw.group_fd);
 	print_oddities(out, call);
 	if (call_refused(call))
-		fprintf(out, ": %s%s", errno_name(call_errno(call)),
-			episode_of(printer, call)->recovered ? " (recovered)" : "");
+		fprintf(out, ": %s", errno_name(call_errno(call)));
+	if (episode_of(printer, call)->recovered)
+		fputs(" (recovered)", out);
 	fputc('\n', out);
 }
 
@@ -281,11 +291,10 @@ static void find_exceptions(struct printer *printer, const struct event_list *ev
 			map_add(&refused, event_call(event)->attr->hash, event);
 	vec_for_each(event, events) {
 		const struct call *call = event_call(event);
-		const struct event *other =
-			call->attr && !call_refused(call) ?
-				map_find(&refused, call->attr->hash, NULL, NULL) :
-				NULL;
+		const struct event *other = NULL;
 
+		if (call->attr && !call_refused(call))
+			other = map_find(&refused, call->attr->hash, NULL, NULL);
 		if (!other || printer->is_exception[other->number] || call->raw.cpu < 0 ||
 		    call->raw.target != event_call(other)->raw.target ||
 		    call->raw.target_id != event_call(other)->raw.target_id ||
@@ -298,7 +307,7 @@ static void find_exceptions(struct printer *printer, const struct event_list *ev
 
 static bool is_shown(const struct printer *printer, const struct event *event)
 {
-	return !printer->is_exception[event->number] && !is_told_later(printer, event);
+	return !printer->is_exception[event->number] && !is_retried(printer, event);
 }
 
 static void print_process(struct printer *printer, const call_vec *calls)

@@ -3,8 +3,9 @@
 
 #include "attr/value.h"
 #include "report/describe.h"
+#include "report/view.h"
 
-static void forget(struct attr_texts *texts, u64 hash)
+static void reset_texts(struct attr_texts *texts, u64 hash)
 {
 	free(texts->name);
 	free(texts->fields);
@@ -15,7 +16,7 @@ static void forget(struct attr_texts *texts, u64 hash)
 void view_free(struct view *view)
 {
 	for (size_t i = 0; i < TEXT_CACHE_SIZE; i++)
-		forget(&view->texts[i], 0);
+		reset_texts(&view->texts[i], 0);
 	fclose_at(&view->scratch);
 	free(view->scratch_text);
 	free(view->cgroup_path);
@@ -45,7 +46,7 @@ struct attr_texts *view_texts(struct view *view, const struct attr *attr)
 	struct attr_texts *texts = &view->texts[hash % TEXT_CACHE_SIZE];
 
 	if (texts->hash != hash)
-		forget(texts, hash);
+		reset_texts(texts, hash);
 	return texts;
 }
 
@@ -75,9 +76,7 @@ const char *view_name(struct view *view, const struct call *call)
 
 static void print_fields(FILE *out, const struct attr *attr)
 {
-	char *tail __free = attr->tail_len ? value_of_tail(attr) : NULL;
-
-	/* A size of 0 is worth seeing. */
+	/* Unlike the other fields, the size is printed even if it is 0. */
 	fputs("size=", out);
 	value_print(out, FIELD_size, attr_get(attr, FIELD_size), ANY_TYPE);
 	for_each_field(id) {
@@ -91,8 +90,11 @@ static void print_fields(FILE *out, const struct attr *attr)
 			value_print(out, id, attr_get(attr, id), attr_get(attr, FIELD_type));
 		}
 	}
-	if (tail)
+	if (attr->tail_len) {
+		char *tail __free = value_of_tail(attr);
+
 		fprintf(out, " tail=%s", tail);
+	}
 }
 
 const char *view_fields(struct view *view, const struct call *call)

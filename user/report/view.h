@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A capture with the names of its machine, and the texts that are kept of its attrs. */
+/* A capture, with its machine's event names and a cache of the texts made from its attrs. */
 #ifndef REPORT_VIEW_H
 #define REPORT_VIEW_H
 
@@ -8,7 +8,7 @@
 
 #define TEXT_CACHE_SIZE 4096
 
-/* The same few attrs come again and again, so what is said of them is kept. */
+/* Most captures repeat a few attrs many times, so their texts are cached. */
 struct attr_texts {
 	u64 hash;
 	char *name;
@@ -36,9 +36,9 @@ void view_free(struct view *view);
 /* A stream for a short text, which view_end() returns. That is valid until the next begins. */
 FILE *view_begin(struct view *view);
 const char *view_end(struct view *view);
-/* Those that are not NULL are of this attr. */
+/* The attr's entry in the cache. A text that has not been made yet is NULL. */
 struct attr_texts *view_texts(struct view *view, const struct attr *attr);
-/* Like capture_cgroup_path(), and quick for the same one again. */
+/* Like capture_cgroup_path(), but remembers the last answer. */
 const char *view_cgroup_path(struct view *view, u64 id);
 /* What describe_name() prints. */
 const char *view_name(struct view *view, const struct call *call);

@@ -40,9 +40,14 @@ bool constraint_identify(struct constraint *constraint, const char *key)
 			return true;
 		}
 	}
-	constraint->subject = rewritten ? SUBJECT_KERNEL_FIELD : SUBJECT_FIELD;
-	constraint->field = field_by_name(rewritten ?: key);
-	return constraint->field < (rewritten ? NR_ATTR_FIELDS : NR_FIELDS);
+	if (rewritten) {
+		constraint->subject = SUBJECT_KERNEL_FIELD;
+		constraint->field = field_by_name(rewritten);
+		return constraint->field < NR_ATTR_FIELDS;
+	}
+	constraint->subject = SUBJECT_FIELD;
+	constraint->field = field_by_name(key);
+	return constraint->field < NR_FIELDS;
 }
 
 void constraint_offer_keys(struct near_names *near)
@@ -74,7 +79,9 @@ int range_parse(const char *text, u64 *low, u64 *high)
 		return fail("'%s' is neither a number nor a range such as 1..8", text);
 	if (!end)
 		*high = *low;
-	return *low > *high ? fail("the range %s is empty", text) : 0;
+	if (*low > *high)
+		return fail("the range %s is empty", text);
+	return 0;
 }
 
 static const char *unquote(const char *text, struct arena *arena)
@@ -99,10 +106,12 @@ char *constraint_quote(const char *text)
 {
 	char *quoted = xcalloc(strlen(text) + 1, strlen("\\xNN")), *out = quoted;
 
-	for (; *text; text++)
-		out += sprintf(out,
-			       isalnum((u8)*text) || strchr("_-+./:@,", *text) ? "%c" : "\\x%02x",
-			       (u8)*text);
+	for (; *text; text++) {
+		if (isalnum((u8)*text) || strchr("_-+./:@,", *text))
+			*out++ = *text;
+		else
+			out += sprintf(out, "\\x%02x", (u8)*text);
+	}
 	return quoted;
 }
 
@@ -184,7 +193,9 @@ static int parse_product(const char *text, u8 allowed_units, const char *usage,
 			return -1;
 		has_number = true;
 	}
-	return choice->low ? 0 : fail("an event has at least one call; for none, set optional = 1");
+	if (!choice->low)
+		return fail("an event has at least one call; for none, set optional = 1");
+	return 0;
 }
 
 /* Adds the hashes of a list such as "0..3,8" to @sum. */
@@ -258,7 +269,9 @@ static int parse_choice(const struct constraint *constraint, char *text, struct 
 			return fail("%s is 0, 1 or *, not '%s'", constraint->key, text);
 		return 0;
 	case SUBJECT_OTHERS:
-		return streq(text, "0") ? 0 : fail("others is 0 or *, not '%s'", text);
+		if (!streq(text, "0"))
+			return fail("others is 0 or *, not '%s'", text);
+		return 0;
 	case SUBJECT_TAIL:
 		if (strlen(text) % 2 || text[strspn(text, "0123456789abcdefABCDEF")])
 			return fail("tail is bytes, each as two hex digits, not '%s'", text);

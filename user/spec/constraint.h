@@ -72,7 +72,7 @@ int constraint_parse(struct constraint *constraint, const struct ini_key *key, s
 
 /* "3", "1..8" or "2..", in decimal or hex. */
 int range_parse(const char *text, u64 *low, u64 *high);
-/* Foreign text as a value that parses back to it, and can be nothing else. */
+/* Escapes any text so that, as a key's value, it parses back to exactly that text. */
 char *constraint_quote(const char *text);
 
 #endif /* SPEC_CONSTRAINT_H */

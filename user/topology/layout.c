@@ -80,9 +80,11 @@ static bool has_target_per_cpu(const struct capture *capture, const struct event
 
 enum layout_kind layout_kind(const struct capture *capture, const struct event *event)
 {
-	if (!targets_have_same_cpus(event))
-		return has_target_per_cpu(capture, event) ? LAYOUT_TARGET_PER_CPU :
-							    LAYOUT_IRREGULAR;
+	if (!targets_have_same_cpus(event)) {
+		if (has_target_per_cpu(capture, event))
+			return LAYOUT_TARGET_PER_CPU;
+		return LAYOUT_IRREGULAR;
+	}
 	if (covers_pmu_cpus(capture, event, event->nr_targets))
 		return LAYOUT_EACH_CPU;
 	return LAYOUT_SAME_CPUS;

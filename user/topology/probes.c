@@ -11,7 +11,7 @@ const char *const probe_policy_names[] = {
 };
 
 struct process {
-	VEC(u64) landmarks; /* when it opened or closed a real event; no probe is open then */
+	VEC(u64) busy_times; /* when it opened or closed a real event; no probe is open then */
 	const struct call *last_call;
 	const struct call *last_refusal;
 };
@@ -39,7 +39,7 @@ static bool was_used(const struct call *call)
 	return false;
 }
 
-/* A group is real or not as a whole. */
+/* If one event of a group is real, they all are. */
 static void spread_through_groups(struct capture *capture)
 {
 	vec_for_each(call, &capture->calls)
@@ -62,33 +62,33 @@ static void note_call(struct process *process, const struct call *call)
 		process->last_call = call;
 		return;
 	}
-	/* A program that looks for the reason of a refusal tries things on itself. */
+	/* After a refusal, a program may open events on itself just to find the reason. */
 	if (!process->last_refusal || call->raw.target != PERFATTR_TARGET_SELF)
 		process->last_call = call;
 	if (call->is_probe)
 		return;
-	vec_push(&process->landmarks, call->raw.header.time);
+	vec_push(&process->busy_times, call->raw.header.time);
 	if (call->release)
-		vec_push(&process->landmarks, call->release->header.time);
+		vec_push(&process->busy_times, call->release->header.time);
 }
 
-static bool spans_landmark(const struct process *process, const struct call *call)
+static bool was_open_when_busy(const struct process *process, const struct call *call)
 {
-	size_t low = 0, high = process->landmarks.nr;
+	size_t low = 0, high = process->busy_times.nr;
 
 	while (low < high) {
 		const size_t middle = low + (high - low) / 2;
 
-		if (process->landmarks.at[middle] < call->raw.header.time)
+		if (process->busy_times.at[middle] < call->raw.header.time)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return low < process->landmarks.nr &&
-	       process->landmarks.at[low] <= call->release->header.time;
+	return low < process->busy_times.nr &&
+	       process->busy_times.at[low] <= call->release->header.time;
 }
 
-/* perf's own probes of what a group may hold are opened on itself, and its real events never. */
+/* A group that was refused a member is real, unless perf opened it on itself as a test. */
 static void keep_abandoned_groups(struct capture *capture)
 {
 	vec_for_each(at, &capture->calls) {
@@ -119,20 +119,21 @@ void mark_probes(struct capture *capture)
 		note_call(process, *call);
 	}
 	vec_for_each(process, &processes) {
-		if (!(*process)->landmarks.nr)
-			vec_push(&(*process)->landmarks, (*process)->last_call->raw.header.time);
-		vec_sort(&(*process)->landmarks, compare_times);
+		if (!(*process)->busy_times.nr)
+			vec_push(&(*process)->busy_times, (*process)->last_call->raw.header.time);
+		vec_sort(&(*process)->busy_times, compare_times);
 	}
 
 	vec_for_each(call, &capture->calls)
 		if ((*call)->is_probe &&
-		    spans_landmark(map_find(&by_process, call_process(*call), NULL, NULL), *call))
+		    was_open_when_busy(map_find(&by_process, call_process(*call), NULL, NULL),
+				       *call))
 			(*call)->is_probe = false;
 	keep_abandoned_groups(capture);
 	spread_through_groups(capture);
 
 	vec_for_each(process, &processes)
-		vec_free(&(*process)->landmarks);
+		vec_free(&(*process)->busy_times);
 	vec_free(&processes);
 }
 
