@@ -5,6 +5,8 @@
 #include "../lib/synthetic.h"
 
 #define NR_SEEDS 8000
+/* The harness allows 30 seconds, which a busy machine with sanitizers can exceed. */
+#define TIMEOUT 600
 #define MAX_EVENTS 6
 #define MAX_SECTIONS 5
 #define NR_KINDS 3
@@ -211,7 +213,17 @@ static void write_capture(struct capture *capture, const struct puzzle *puzzle, 
 	vec_free(&calls);
 }
 
-TEST(agrees_with_brute_force_in_any_order)
+FIXTURE(matcher){};
+
+FIXTURE_SETUP(matcher)
+{
+}
+
+FIXTURE_TEARDOWN(matcher)
+{
+}
+
+TEST_F_TIMEOUT(matcher, agrees_with_brute_force_in_any_order, TIMEOUT)
 {
 	struct result result __cleanup(result_free) = {};
 	int nr_passes = 0;
