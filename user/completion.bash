@@ -10,7 +10,7 @@ _perfattr() {
 	elif [ "${COMP_WORDS[COMP_CWORD - 1]}" = --pmu ]; then
 		choices=$(ls /sys/bus/event_source/devices)
 	elif [ "${COMP_WORDS[COMP_CWORD - 1]}" = --probes ]; then
-		choices='keep drop'
+		choices='keep drop perf'
 	elif [ "${word::1}" = - ]; then
 		choices=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p')
 	fi
