@@ -246,6 +246,20 @@ def test_config_that_names_a_pmu_means_that_pmu():
     compare(Capture(HYBRID).also(**core), Capture(HYBRID).also(), 1)
 
 
+def test_loop_that_gives_up_suits_another_hybrid_machine():
+    def refused_on(cpu, core, atom):
+        facts = {
+            'cpu/online': f'0-{atom[-1]}',
+            'pmu/cpu_core/cpus': core,
+            'pmu/cpu_atom/cpus': atom,
+        }
+        return Capture({**HYBRID, **facts}).also(config=10 << 32, cpu=cpu, errno=errno.EINVAL)
+
+    compare(refused_on(1, '0', '1'), refused_on(2, '0-1', '2-3'), 0)
+    compare(refused_on(2, '0-1', '2-3'), refused_on(4, '0-3', '4-7'), 0)
+    compare(refused_on(2, '0-1', '2-3'), refused_on(3, '0-1', '2-3'), 1)
+
+
 def test_program_that_names_no_pmu_needs_no_second_one():
     def program(facts):
         return Capture(facts).also().also(type=RAW, config=0x77)

@@ -78,6 +78,12 @@ bool layout_holds(const struct choice *choice, const struct event *event,
 	u64 expected = choice->layout.listed_hash, each_cpu = 0;
 
 	if (choice_needs_cpus(choice)) {
+		const int first = cpulist_next(cpus, -1);
+
+		if (first < 0)
+			return false;
+		expected += choice->layout.nr_on_first_cpu *
+			    layout_hash_target(layout_hash_cpus(first, first));
 		for_each_cpu(cpu, cpus)
 			each_cpu += layout_hash_cpus(cpu, cpu);
 		expected += choice->layout.nr_on_each_cpu * layout_hash_target(each_cpu);

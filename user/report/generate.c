@@ -243,21 +243,32 @@ static void print_targets(struct generator *generator, const struct event *event
 	fputc('\n', generator->out);
 }
 
+/* A single CPU may have been meant as itself, as each CPU of its PMU, or as the first of them. */
+static void print_single_cpu(FILE *out, const struct event *event, bool is_each, bool is_first)
+{
+	fprintf(out, "layout = %u*%d", event->nr_targets, event_call(event)->raw.cpu);
+	if (is_each)
+		fprintf(out, " | %u*cpus", event->nr_targets);
+	if (is_first)
+		fprintf(out, " | %u*first", event->nr_targets);
+	fputc('\n', out);
+}
+
 /* Returns whether it has written a count. diff has the same rule in layout_is_kept(). */
 static bool print_layout(struct generator *generator, const struct event *event)
 {
 	const char *per_target = event->nr_targets > 1 ? "*targets" : "";
-	const u32 nr_cpus = event_target_end(event, 0), nr_targets = event->nr_targets;
+	const enum layout_kind kind = layout_kind(generator->view->capture, event);
+	const bool is_first = event_stopped_at_first_cpu(generator->view->capture, event);
+	const u32 nr_cpus = event_target_end(event, 0);
 	FILE *out = generator->out;
 
-	switch (layout_kind(generator->view->capture, event)) {
+	if (is_first || (kind == LAYOUT_EACH_CPU && nr_cpus == 1)) {
+		print_single_cpu(out, event, kind == LAYOUT_EACH_CPU, is_first);
+		return false;
+	}
+	switch (kind) {
 	case LAYOUT_EACH_CPU:
-		if (nr_cpus == 1) {
-			/* The program may have meant either each CPU or this one. */
-			fprintf(out, "layout = %u*cpus | %u*%d\n", nr_targets, nr_targets,
-				event_call(event)->raw.cpu);
-			return false;
-		}
 		fprintf(out, "cpu = 0..\ncount = cpus%s\n", per_target);
 		print_targets(generator, event);
 		return true;

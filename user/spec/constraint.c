@@ -234,9 +234,15 @@ static int parse_layout(char *text, struct choice *choice)
 			choice->layout.nr_on_each_cpu += nr_targets;
 			continue;
 		}
+		if (!strcasecmp(cpus, "first")) {
+			choice->unit = COUNT_PER_CPU;
+			choice->layout.nr_on_first_cpu += nr_targets;
+			continue;
+		}
 		if (parse_layout_cpus(cpus, &sum))
-			return fail("in a layout, a target's CPUs are such as 0..3,8 or cpus: %s",
-				    last_error());
+			return fail(
+				"in a layout, a target's CPUs are such as 0..3,8, cpus or first: %s",
+				last_error());
 		choice->layout.listed_hash += nr_targets * layout_hash_target(sum);
 	}
 	return 0;

@@ -45,6 +45,7 @@ struct choice {
 	struct {
 		u64 listed_hash; /* of the targets whose CPUs are listed: see topology/layout.h */
 		u64 nr_on_each_cpu; /* the targets that have "cpus" instead */
+		u64 nr_on_first_cpu; /* and those that have "first" */
 	} layout;
 	const char *text; /* a name or a path; for the type, a PMU's name; for the period, "auto" */
 	const struct encoding *encoding; /* of a named event, once the spec is bound */

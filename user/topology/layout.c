@@ -95,6 +95,22 @@ bool targets_follow_cpus(const struct capture *capture, const struct event *even
 	return event->nr_targets > 1 && event->nr_targets == event_nr_pmu_cpus(capture, event);
 }
 
+static bool is_only_on_first_cpu(const struct capture *capture, const struct event *event)
+{
+	struct cpulist cpus;
+
+	return event->nr_calls == event->nr_targets && targets_have_same_cpus(event) &&
+	       event_pmu_cpus(capture, event, &cpus) &&
+	       cpulist_has(&cpus, event_call(event)->raw.cpu) &&
+	       event_call(event)->raw.cpu == cpulist_next(&cpus, -1);
+}
+
+bool event_stopped_at_first_cpu(const struct capture *capture, const struct event *event)
+{
+	return call_refused(event_call(event)) && event_call(event)->raw.cpu > 0 &&
+	       is_only_on_first_cpu(capture, event);
+}
+
 bool event_follows_leader(const struct event *event)
 {
 	return event->leader && !call_refused(event_call(event));
@@ -112,6 +128,12 @@ bool layout_is_kept(const struct capture *old_capture, const struct event *old,
 	if (kind == LAYOUT_TARGET_PER_CPU)
 		return has_target_per_cpu(new_capture, new);
 
+	if (event_stopped_at_first_cpu(old_capture, old)) {
+		if (old->nr_targets != new->nr_targets)
+			return false;
+		if (is_only_on_first_cpu(new_capture, new))
+			return true;
+	}
 	if (old->nr_targets != new->nr_targets &&
 	    !(targets_follow_cpus(old_capture, old) &&
 	      new->nr_targets == event_nr_pmu_cpus(new_capture, new)))

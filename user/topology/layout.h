@@ -32,6 +32,11 @@ bool event_pmu_cpus(const struct capture *capture, const struct event *event, st
 u32 event_nr_pmu_cpus(const struct capture *capture, const struct event *event);
 /* Whether it has several targets and as many as CPUs, as if the program has a thread for each. */
 bool targets_follow_cpus(const struct capture *capture, const struct event *event);
+/*
+ * Whether it was refused on the first CPU of its PMU and tried on no other, as when a loop over the
+ * PMU's CPUs gives up. That CPU is not 0 for the second core PMU, and differs between machines.
+ */
+bool event_stopped_at_first_cpu(const struct capture *capture, const struct event *event);
 /* The kernel accepts a member only on its leader's CPU and target. */
 bool event_follows_leader(const struct event *event);
 
