@@ -8,17 +8,10 @@ import subprocess
 import sys
 
 from attrs import DUMMY, RAW, SOFTWARE
-from captures import LOST, Capture
+from captures import HYBRID, LOST, Capture
 from harness import TOP, equal, has, lacks, main, perfattr, run, verdicts, write
 
 CLOCK = dict(type=SOFTWARE, config=1)
-HYBRID = {
-    'pmu/cpu/type': None,
-    'pmu/cpu_core/type': 4,
-    'pmu/cpu_core/cpus': 0,
-    'pmu/cpu_atom/type': 10,
-    'pmu/cpu_atom/cpus': 1,
-}
 
 
 def check(capture, spec, status, *options, exit_status=0):

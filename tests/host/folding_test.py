@@ -4,23 +4,11 @@ import errno
 import struct
 
 from attrs import BREAKPOINT, DUMMY, RAW, SOFTWARE
-from captures import CPU_OFFLINE, RELEASE, Capture
+from captures import CPU_OFFLINE, HYBRID, RELEASE, Capture
 from harness import TOP, equal, has, lacks, main, perfattr, run, write
 
 CYCLES, INSTRUCTIONS, BRANCHES = 0, 1, 4
 UNSEEN, HW_CONFIG = 1 << 6, 1 << 7
-HYBRID = {
-    'pmu/cpu/type': None,
-    'pmu/cpu_core/type': 4,
-    'pmu/cpu_core/cpus': 0,
-    'pmu/cpu_atom/type': 10,
-    'pmu/cpu_atom/cpus': 1,
-    **{
-        f'pmu/{pmu}/{name}': text
-        for pmu in ('cpu_core', 'cpu_atom')
-        for name, text in (('format/event', 'config:0-7'), ('events/thing', 'event=0x77'))
-    },
-}
 
 
 def check(capture, spec, status):
@@ -265,9 +253,13 @@ def test_program_that_names_no_pmu_needs_no_second_one():
         return Capture(facts).also().also(type=RAW, config=0x77)
 
     plain = {'pmu/cpu/events/thing': 'event=0x77'}
+    hybrid = dict(HYBRID)
+    for pmu in 'cpu_core', 'cpu_atom':
+        hybrid[f'pmu/{pmu}/format/event'] = 'config:0-7'
+        hybrid[f'pmu/{pmu}/events/thing'] = 'event=0x77'
     has(perfattr('gen', program(plain).save()), 'event = cycles', 'event = thing')
-    compare(program(plain), program(HYBRID), 0)
-    compare(program(HYBRID), program(plain), 0)
+    compare(program(plain), program(hybrid), 0)
+    compare(program(hybrid), program(plain), 0)
     compare(Capture().also(), Capture().also(type=RAW, config=0x3C), 1)
 
 

@@ -26,6 +26,13 @@ AMD_FORMATS = dict(
     inv='config:23',
     cmask='config:24-31',
 )
+HYBRID = {
+    'pmu/cpu/type': None,
+    'pmu/cpu_core/type': 4,
+    'pmu/cpu_core/cpus': 0,
+    'pmu/cpu_atom/type': 10,
+    'pmu/cpu_atom/cpus': 1,
+}
 MACHINE = {
     'release': '6.12.0',
     'arch': 'x86_64',
