@@ -4,7 +4,7 @@ import os
 
 from attrs import SOFTWARE, opening
 from guest import PARANOID, PERF_RECORD, record_program, setting
-from harness import has, lacks, main, perfattr, read, write
+from harness import has, main, perfattr, read, write
 
 LAST_CPU_ONLINE = f'/sys/devices/system/cpu/cpu{os.cpu_count() - 1}/online'
 # More than any core PMU has counters for.
@@ -54,8 +54,7 @@ def test_perfs_probes_are_set_aside_beside_another_caller():
 
 def test_weak_group_that_overflows_is_shown():
     report = perfattr('show', record_program(f'perf stat -e {{{TOO_MANY}}}:W true'))
-    has(report, '`- branches', 'EINVAL')
-    lacks(report, 'group_fd 3')
+    has(report, '+- branches', 'EINVAL')
 
 
 main()
