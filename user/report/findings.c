@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "report/findings.h"
+#include "topology/layout.h"
 
 struct comparison {
 	FILE *out;
@@ -36,10 +37,12 @@ static void print_expected(FILE *out, const struct section *section,
 
 	fputs("expected ", out);
 	for_each_choice(choice, constraint) {
-		const u64 own_type =
-			choice->type != ANY_TYPE || !type ? choice->type : type->choices->low;
+		u64 own_type = choice->type;
 
-		fputs(choice == constraint->choices ? "" : " or ", out);
+		if (own_type == ANY_TYPE && type)
+			own_type = type->choices->low;
+		if (choice != constraint->choices)
+			fputs(" or ", out);
 		if (choice->text) {
 			fprintf(out, "pmu:%s", choice->text);
 			continue;
@@ -52,19 +55,36 @@ static void print_expected(FILE *out, const struct section *section,
 	}
 }
 
+/* The kernel reads a size of 0 as that of the first version. */
+static u64 effective_size(u64 size)
+{
+	return size ? size : PERF_ATTR_SIZE_VER0;
+}
+
+static void print_size_version(FILE *out, u64 size)
+{
+	const char *version = name_of_value(&size_names, effective_size(size));
+
+	fprintf(out, "%" PRIu64 " is %s", size, version ? version : "no known version");
+}
+
 static void print_size_note(FILE *out, const struct attr *attr, u64 expected)
 {
 	const u64 size = attr_get(attr, FIELD_size);
 	bool extra_is_zero = !attr->tail_len;
 
-	fprintf(out, "\n    %" PRIu64 " is %s and %" PRIu64 " is %s", expected,
-		name_of_value(&size_names, expected ?: PERF_ATTR_SIZE_VER0) ?: "no known version",
-		size,
-		name_of_value(&size_names, size ?: PERF_ATTR_SIZE_VER0) ?: "no known version");
-	for (size_t i = (expected ?: PERF_ATTR_SIZE_VER0) / sizeof(u64); i < ATTR_WORDS; i++)
+	fputs("\n    ", out);
+	print_size_version(out, expected);
+	fputs(" and ", out);
+	print_size_version(out, size);
+	if (size <= expected)
+		return;
+	for (size_t i = effective_size(expected) / sizeof(u64); i < ATTR_WORDS; i++)
 		extra_is_zero &= !attr->words[i];
-	if (size > expected)
-		fprintf(out, "; the extra bytes are %szero", extra_is_zero ? "" : "not ");
+	if (extra_is_zero)
+		fputs("; the extra bytes are zero", out);
+	else
+		fputs("; the extra bytes are not zero", out);
 }
 
 static void print_note(const struct comparison *with, const struct constraint *constraint,
@@ -86,7 +106,7 @@ static void print_note(const struct comparison *with, const struct constraint *c
 }
 
 /* The section wants a period, and the call has a frequency in its place. */
-static bool mistakes_mode(const struct comparison *with)
+static bool has_frequency_for_period(const struct comparison *with)
 {
 	const struct constraint *freq = section_needs(with->section, "freq");
 	const struct constraint *period = section_needs(with->section, "sample_period");
@@ -99,8 +119,7 @@ static bool mistakes_mode(const struct comparison *with)
 static void print_field(const struct comparison *with, const struct constraint *constraint)
 {
 	const struct call *call = event_call(with->event);
-	const struct attr *attr =
-		constraint->subject == SUBJECT_KERNEL_FIELD ? call->kernel_attr : call->attr;
+	const struct attr *attr = compared_attr(constraint, call);
 	const enum field_id id = constraint->field;
 	const u64 value = compared_value(constraint, call);
 	const struct choice *nearest = nearest_choice(constraint, value);
@@ -109,7 +128,7 @@ static void print_field(const struct comparison *with, const struct constraint *
 		value_print_change(with->out, id, nearest->low, value);
 		return;
 	}
-	if (id == FIELD_freq && mistakes_mode(with)) {
+	if (id == FIELD_freq && has_frequency_for_period(with)) {
 		fprintf(with->out, "frequency mode, expected period %s",
 			section_find(with->section, "sample_period")->text);
 		return;
@@ -149,31 +168,73 @@ static void print_event_difference(const struct comparison *with,
 	value_print(with->out, id, expected, ANY_TYPE);
 }
 
+static void print_count(FILE *out, const struct event *event)
+{
+	fprintf(out, "%u call%s on %u target%s", event->nr_calls, plural(event->nr_calls),
+		event->nr_targets, plural(event->nr_targets));
+	if (event->nr_targets == 1 || event->calls[event->nr_calls - 1]->raw.cpu == -1)
+		return;
+	fputs(", with layout ", out);
+	describe_layout(out, event);
+}
+
+/* What the event has for a key that is not a field. */
+static void print_actual(const struct comparison *with, enum subject subject)
+{
+	const struct capture *capture = with->view->capture;
+	const struct call *call = event_call(with->event);
+	const struct pmu *pmu = capture_pmu_asked(capture, call);
+	char *tail __free = NULL;
+	FILE *out = with->out;
+
+	switch (subject) {
+	case SUBJECT_PMU:
+		put_foreign(out, pmu ? pmu->name : "none");
+		break;
+	case SUBJECT_CONFIG_PMU:
+		if (config_pmu_name(capture, call))
+			put_foreign(out, config_pmu_name(capture, call));
+		else
+			describe_name(out, with->view, call);
+		break;
+	case SUBJECT_TARGET:
+		describe_target(out, with->view, call);
+		break;
+	case SUBJECT_COUNT:
+		print_count(out, with->event);
+		break;
+	case SUBJECT_TARGETS:
+		fprintf(out, "%u", with->event->nr_targets);
+		break;
+	case SUBJECT_LAYOUT:
+		describe_layout(out, with->event);
+		break;
+	case SUBJECT_CPU_OFFLINE:
+		fprintf(out, "%d", event_met_offline_cpu(with->event));
+		break;
+	case SUBJECT_UNKNOWN_LEADER:
+		fprintf(out, "%d", event_is_stray(with->event));
+		break;
+	case SUBJECT_TAIL:
+		tail = value_of_tail(call->attr);
+		fputs(*tail ? tail : "none", out);
+		break;
+	case SUBJECT_LEADER:
+		if (call->leader)
+			describe_name(out, with->view, call->leader);
+		else
+			fputs("none", out);
+		break;
+	default:
+		describe_name(out, with->view, call);
+		break;
+	}
+}
+
 static void print_other(const struct comparison *with, const struct constraint *constraint)
 {
-	const struct call *call = event_call(with->event);
-	const struct pmu *pmu = capture_pmu_asked(with->view->capture, call);
-	char *tail __free = NULL;
-
 	fprintf(with->out, "expected %s, got ", constraint->text);
-	if (constraint->subject == SUBJECT_PMU) {
-		put_foreign(with->out, pmu ? pmu->name : "none");
-	} else if (constraint->subject == SUBJECT_TARGET) {
-		describe_target(with->out, with->view, call);
-	} else if (constraint->subject == SUBJECT_COUNT) {
-		fprintf(with->out, "%u call%s on %u target%s", with->event->nr_calls,
-			plural(with->event->nr_calls), with->event->nr_targets,
-			plural(with->event->nr_targets));
-	} else if (constraint->subject == SUBJECT_TAIL) {
-		tail = value_of_tail(call->attr);
-		fputs(*tail ? tail : "none", with->out);
-	} else if (constraint->subject != SUBJECT_LEADER) {
-		describe_name(with->out, with->view, call);
-	} else if (call->leader) {
-		describe_name(with->out, with->view, call->leader);
-	} else {
-		fputs("none", with->out);
-	}
+	print_actual(with, constraint->subject);
 }
 
 /* Calls @visit for each field that "others = 0" objects to. */
@@ -213,7 +274,7 @@ static bool differs(const struct comparison *with, const struct constraint *cons
 {
 	if (call_refused(event_call(with->event)) && constraint_is_about_answer(constraint))
 		return false;
-	if (constraint->field == FIELD_sample_period && mistakes_mode(with))
+	if (constraint->field == FIELD_sample_period && has_frequency_for_period(with))
 		return false;
 	return !constraint_holds(with->rules, with->section, constraint, with->event);
 }
@@ -252,16 +313,11 @@ static void print_place(FILE *out, const struct section *section)
 	}
 }
 
-static void print_bounds(FILE *out, const struct finding *finding)
+static void print_bound(FILE *out, const char *side, u64 bound)
 {
-	const struct section *section = finding->section;
-	const bool too_many = finding->kind == FINDING_TOO_MANY;
-	const u64 bound = too_many ? section->max_events : section->min_events;
-
-	if (too_many && bound == NO_LIMIT)
-		return;
-	fprintf(out, "  repeat: expected at %s %" PRIu64 " event%s of its own\n",
-		too_many ? "most" : "least", bound, plural(bound));
+	if (bound != NO_LIMIT)
+		fprintf(out, "  repeat: expected at %s %" PRIu64 " event%s of its own\n", side,
+			bound, plural(bound));
 }
 
 static const char *const verdicts[] = {
@@ -291,10 +347,15 @@ static void print_finding(const struct comparison *with, const struct spec *spec
 		fprintf(out, "%s:%u: ", section->origin.file, section->origin.line);
 		describe_section(out, section);
 		fprintf(out, " %s", verdicts[finding->kind]);
+		if (finding->group) {
+			fputs("\n  from the group of: ", out);
+			describe_event(out, with->view, finding->group);
+		}
 		if (finding->event) {
-			fputs(finding->kind == FINDING_MISSING ? "\n  nearest call: " :
-								 "\n  call: ",
-			      out);
+			if (finding->kind == FINDING_MISSING)
+				fputs("\n  nearest call: ", out);
+			else
+				fputs("\n  call: ", out);
 			describe_event(out, with->view, finding->event);
 		}
 	}
@@ -302,8 +363,10 @@ static void print_finding(const struct comparison *with, const struct spec *spec
 
 	if (finding->kind == FINDING_WRONG_GROUP)
 		print_place(out, section);
-	else if (finding->kind == FINDING_TOO_FEW || finding->kind == FINDING_TOO_MANY)
-		print_bounds(out, finding);
+	else if (finding->kind == FINDING_TOO_FEW)
+		print_bound(out, "least", section->min_events);
+	else if (finding->kind == FINDING_TOO_MANY)
+		print_bound(out, "most", section->max_events);
 	else if (section && finding->event && event_call(finding->event)->attr)
 		vec_for_each(constraint, &section->constraints)
 			if (differs(with, *constraint))
