@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * inih tells keys, comments and continuation lines apart. But it cuts long lines and names, ends a
- * value at " ;", and is silent about a section without keys. So it is fed one line at a time, and
- * headers and values are taken from our own copy of that line.
+ * inih splits keys from values, and tells comments and continuation lines apart. Its limits are
+ * fixed when it is built, so next_line() keeps from it the two things that it would lose:
+ *
+ * - Section headers. It never reports a section without keys, and cuts names at 49 bytes.
+ * - The tail of a line, from the first ';' or from the end of its 200-byte buffer. It would take
+ *   the second half of a shell command for a comment. take_key() adds the tail to inih's value.
  */
 #include <ctype.h>
 #include <ini.h>
@@ -12,7 +15,6 @@
 #include "util/map.h"
 #include "util/text.h"
 
-#define NO_BREAK_SPACE "\xc2\xa0"
 #define NO_KEY SIZE_MAX
 
 struct reader {
@@ -20,8 +22,8 @@ struct reader {
 	struct arena *arena;
 	struct map section_names;
 	struct origin origin;
-	char *rest;
-	char *line; /* less its indentation */
+	char *rest; /* of the file */
+	const char *tail; /* of the current line: what inih was not given */
 	size_t indent;
 	size_t key_indent; /* a line that is indented further continues that key */
 	bool failed;
@@ -35,17 +37,6 @@ static char *cut_comment(char *text)
 			break;
 		}
 	return text_trim(text);
-}
-
-/* Text that was pasted from a web page has them. In a shell's quotes, one may be meant. */
-static void blank_no_break_spaces(char *line)
-{
-	for (char quote = '\0'; *line; line++) {
-		if (quote ? *line == quote : *line == '"' || *line == '\'')
-			quote = (char)(quote ? '\0' : *line);
-		else if (!quote && skip_prefix(line, NO_BREAK_SPACE))
-			memset(line, ' ', strlen(NO_BREAK_SPACE));
-	}
 }
 
 /* Other dialects of INI put a whole value in quotes. */
@@ -64,10 +55,10 @@ static bool names_equal(const void *item, const void *key)
 	return streq(item, key);
 }
 
-static int add_section(struct reader *reader)
+static int add_section(struct reader *reader, char *header)
 {
 	struct ini_section section = { .origin = reader->origin };
-	char *end = strchr(reader->line, ']'), *base = reader->line + 1;
+	char *end = strchr(header, ']'), *base = header + 1;
 	char *whole __free = NULL;
 	u64 hash;
 
@@ -97,26 +88,30 @@ static bool continues_key(const struct reader *reader)
 	return reader->key_indent != NO_KEY && reader->indent > reader->key_indent;
 }
 
+/* An ini_reader. */
 static char *next_line(char *buffer, int size, void *context)
 {
 	struct reader *reader = context;
-	char *line = reader->rest, *end;
+	char *line = text_next_line(&reader->rest);
+	size_t len;
 
-	if (!*line || reader->failed)
+	if (!line || reader->failed)
 		return NULL;
-	end = line + strcspn(line, "\r\n");
-	reader->rest = skip_prefix(end, "\r\n") ? end + 2 : end + !!*end;
-	*end = '\0';
 	reader->origin.line++;
-	blank_no_break_spaces(line);
+	text_blank_no_break_spaces(line);
 	reader->indent = strspn(line, " \t");
-	reader->line = text_trim(line);
-
-	snprintf(buffer, size - 1, "%s%s", continues_key(reader) ? " " : "", reader->line);
-	if (*reader->line == '[' && !continues_key(reader)) {
-		reader->failed = add_section(reader);
-		snprintf(buffer, size, "[section]");
+	line = text_trim(line);
+	if (*line == '[' && !continues_key(reader)) {
+		reader->failed = add_section(reader, line);
+		*line = '\0';
 	}
+
+	len = MIN(strcspn(line, ";"), size - sizeof(" \n"));
+	while (len && isspace((u8)line[len - 1]))
+		len--;
+	reader->tail = line + len;
+	/* inih continues a key on any indented line; Python only on one that is indented further. */
+	snprintf(buffer, size, "%s%.*s\n", continues_key(reader) ? " " : "", (int)len, line);
 	return buffer;
 }
 
@@ -142,23 +137,24 @@ static bool looks_unindented(const char *line)
 	return word && line[word + strspn(line + word, " \t")] == '=';
 }
 
-static int continue_key(struct reader *reader, struct ini_key *key)
+static int continue_key(struct reader *reader, char *line)
 {
-	if (looks_unindented(reader->line))
+	struct ini_key *key = vec_last(&vec_last(&reader->file->sections)->keys);
+
+	if (looks_unindented(line))
 		return fail_at(reader->origin, "indented, so it would continue %s; unindent it",
 			       key->name);
-	if (strlen(key->verbatim) + strlen(reader->line) >= SPEC_MAX_VALUE ||
+	if (strlen(key->verbatim) + strlen(line) >= SPEC_MAX_VALUE ||
 	    reader->origin.line - key->origin.line >= SPEC_MAX_VALUE_LINES)
 		return fail_at(key->origin, "longer than the limit of %d bytes or %d lines",
 			       SPEC_MAX_VALUE, SPEC_MAX_VALUE_LINES);
-	append_line(&key->verbatim, reader->line);
-	append_line(&key->value, cut_comment(reader->line));
+	append_line(&key->verbatim, line);
+	append_line(&key->value, cut_comment(line));
 	return 0;
 }
 
-static int add_key(struct reader *reader, const char *name)
+static int add_key(struct reader *reader, const char *name, char *value)
 {
-	char *value = text_trim(strpbrk(reader->line, "=:") + 1);
 	const char *folded = text_lower(arena_strdup(reader->arena, name));
 	struct ini_section *section;
 
@@ -182,41 +178,41 @@ static int add_key(struct reader *reader, const char *name)
 	return 0;
 }
 
+/* An ini_handler, which returns 0 for an error. */
 static int take_key(void *context, const char *section __maybe_unused, const char *name,
-		    const char *value __maybe_unused)
+		    const char *value)
 {
 	struct reader *reader = context;
+	char *whole __free = xasprintf("%s%s", value, reader->tail);
 
+	if (!*name)
+		return 0;
 	if (continues_key(reader))
-		reader->failed =
-			continue_key(reader, vec_last(&vec_last(&reader->file->sections)->keys));
-	else if (*name)
-		reader->failed = add_key(reader, name);
-	return *name && !reader->failed;
+		reader->failed = continue_key(reader, text_trim(whole));
+	else
+		reader->failed = add_key(reader, name, text_trim(whole));
+	return !reader->failed;
 }
 
 int ini_read(struct ini_file *file, const char *path, struct arena *arena)
 {
-	struct reader reader = { .file = file, .arena = arena, .key_indent = NO_KEY };
-	size_t len;
-	char *text __free = text_read_file(path, SPEC_MAX_BYTES, &len);
-	int bad_line;
+	char *text __free = text_read_document(path, SPEC_MAX_BYTES);
+	struct reader reader = { .file = file, .arena = arena, .rest = text, .key_indent = NO_KEY };
+	u32 bad_line;
 
 	if (!text)
 		return -1;
-	if (strlen(text) != len)
-		return fail(
-			"%s: has NUL bytes, so it is not a spec, or is UTF-16; save it as UTF-8",
-			path);
 	reader.origin.file = arena_strdup(arena, path);
-	reader.rest = (char *)skip_prefix(text, BYTE_ORDER_MARK) ?: text;
 	bad_line = ini_parse_stream(next_line, &reader, take_key, &reader);
 	map_free(&reader.section_names);
 
-	if (bad_line && (u32)bad_line < reader.origin.line + !reader.failed)
-		return fail("%s:%d: not a [section], a 'key = value' or a # comment", path,
+	/* inih reads on after a syntax error. Report whichever error came first. */
+	if (reader.failed && (!bad_line || bad_line == reader.origin.line))
+		return -1;
+	if (bad_line)
+		return fail("%s:%u: not a [section], a 'key = value' or a # comment", path,
 			    bad_line);
-	return reader.failed ? -1 : 0;
+	return 0;
 }
 
 void ini_free(struct ini_file *file)

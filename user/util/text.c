@@ -11,6 +11,7 @@
 
 #define NEAR_NAME_MAX 128
 #define COLUMNS 79
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 /* The length of the printable character at @text, or 0. */
 static size_t printable_len(const char *text, size_t len)
@@ -122,6 +123,56 @@ char *text_read_file(const char *path, size_t limit, size_t *len)
 	if (len)
 		*len = used;
 	return text;
+}
+
+char *text_read_document(const char *path, size_t limit)
+{
+	size_t len;
+	char *text = text_read_file(path, limit, &len);
+	const char *start;
+
+	if (!text)
+		return NULL;
+	if (strlen(text) != len) {
+		free(text);
+		return fail_null("%s: has NUL bytes, so it is binary or UTF-16; save it as UTF-8",
+				 path);
+	}
+	start = skip_prefix(text, BYTE_ORDER_MARK);
+	if (start)
+		memmove(text, start, strlen(start) + 1);
+	return text;
+}
+
+char *text_next_line(char **rest)
+{
+	char *line = *rest, *end = line + strcspn(line, "\r\n");
+
+	if (!*line)
+		return NULL;
+	*rest = end;
+	if (**rest == '\r')
+		++*rest;
+	if (**rest == '\n')
+		++*rest;
+	*end = '\0';
+	return line;
+}
+
+void text_blank_no_break_spaces(char *line)
+{
+	char open_quote = '\0';
+
+	for (; *line; line++) {
+		if (open_quote) {
+			if (*line == open_quote)
+				open_quote = '\0';
+		} else if (*line == '"' || *line == '\'') {
+			open_quote = *line;
+		} else if (skip_prefix(line, NO_BREAK_SPACE)) {
+			memset(line, ' ', strlen(NO_BREAK_SPACE));
+		}
+	}
 }
 
 int text_write_file(const char *path, const char *text)

@@ -25,6 +25,12 @@ bool text_to_u64(const char *text, u64 *value);
 
 /* The file's contents with a NUL added; one over @limit bytes is refused. @len may be NULL. */
 char *text_read_file(const char *path, size_t limit, size_t *len);
+/* The same for a file that a person may have edited. Drops a byte order mark, and refuses NULs. */
+char *text_read_document(const char *path, size_t limit);
+/* Cuts the first line off @rest, in place. It may end in LF, CRLF or CR. NULL after the last. */
+char *text_next_line(char **rest);
+/* Turns no-break spaces, which pasting from a web page leaves, into spaces; but not in quotes. */
+void text_blank_no_break_spaces(char *line);
 
 /* Into a file that exists, with one write. */
 int text_write_file(const char *path, const char *text);
