@@ -3,12 +3,12 @@
 #ifndef EVENTS_MAPFILE_H
 #define EVENTS_MAPFILE_H
 
-#include "util/base.h"
+#include "events/pattern.h"
 
 /* The folder under pmu-events/arch, going by the looks of a CPU id. */
 const char *cpuid_arch(const char *cpuid);
-/* Whether an extended regular expression matches all of the first @len bytes of @text. */
-bool pattern_matches(const char *pattern, const char *text, size_t len);
+/* Fails if a pattern is malformed, or names an x86 vendor and can match none of its CPUs. */
+int cpuid_pattern_check(const char *pattern);
 /* Whether a row's pattern covers the CPU. */
 bool cpuid_matches(const char *pattern, const char *cpuid);
 /* Sets @model to the model's folder within @arch_folder, or to NULL if no row has the CPU. */

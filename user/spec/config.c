@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
+#include <fnmatch.h>
 
+#include "events/mapfile.h"
 #include "spec/auxv.h"
 #include "spec/config.h"
 #include "spec/constraint.h"
 #include "util/clock.h"
 #include "util/error.h"
+
+#define ARCH_NAME_MAX 64
+#define MAX_CPUID_PATTERNS 64
 
 const char *kernel_version_parse(const char *text, struct kernel_version *version)
 {
@@ -13,11 +18,18 @@ const char *kernel_version_parse(const char *text, struct kernel_version *versio
 
 	if (!isdigit((u8)*text))
 		return NULL;
-	version->major = strtoul(text, &end, 10);
+	version->major = strtoull(text, &end, 10);
 	if (*end != '.' || !isdigit((u8)end[1]))
 		return NULL;
-	version->minor = strtoul(end + 1, &end, 10);
+	version->minor = strtoull(end + 1, &end, 10);
 	return end;
+}
+
+bool kernel_version_before(const struct kernel_version *a, const struct kernel_version *b)
+{
+	if (a->major != b->major)
+		return a->major < b->major;
+	return a->minor < b->minor;
 }
 
 static int parse_statuses(const struct ini_key *key, bool *statuses)
@@ -67,7 +79,8 @@ static int parse_version(struct config *config __maybe_unused, const struct ini_
 	const char *rest = kernel_version_parse(key->value, &version);
 
 	if (!rest || *rest)
-		return fail_at(key->origin, "%s is such as 6.12, not '%s'", key->name, key->value);
+		return fail_at(key->origin, "%s takes MAJOR.MINOR, such as 6.12, not '%s'",
+			       key->name, key->value);
 	return 0;
 }
 
@@ -81,18 +94,97 @@ static void split_list(strvec *items, const char *text, const char *separators)
 			vec_push(items, xstrdup(*piece));
 }
 
+/* Whether uname -m prints it on some machine. */
+static bool is_arch(const char *name)
+{
+	static const char *const known[] = {
+		"aarch64?(_be)",
+		"alpha",
+		"arc?(32|64|eb)",
+		"arm",
+		"armv[3-8]*([a-z])",
+		"csky",
+		"hexagon",
+		"i[3-6]86",
+		"ia64",
+		"loongarch@(32|64)",
+		"m68k?(nommu)",
+		"microblaze?(el)",
+		"mips?(64)?(el)",
+		"nios2",
+		"openrisc",
+		"parisc?(64)",
+		"ppc?(64)?(le)",
+		"riscv@(32|64)",
+		"s390?(x)",
+		"sh?([2-4]?(a))?(eb)",
+		"sparc?(64)",
+		"vax",
+		"x86_64",
+		"xtensa",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+		if (!fnmatch(known[i], name, FNM_EXTMATCH))
+			return true;
+	return false;
+}
+
+static int parse_arch(struct config *config, const struct ini_key *key)
+{
+	const char *list = key->value;
+
+	if (*list == '!') {
+		config->arch_is_negated = true;
+		list++;
+	}
+	split_list(&config->arch_names, list, ",");
+	if (*key->value && !config->arch_names.nr)
+		return fail_at(key->origin, "arch names no architecture");
+	vec_for_each(name, &config->arch_names)
+		if (strlen(*name) > ARCH_NAME_MAX || !is_arch(*name))
+			return fail_at(
+				key->origin,
+				"arch: '%s' is not a name that uname -m prints; write a comma "
+				"list such as x86_64,aarch64, with at most one ! in front",
+				*name);
+	return 0;
+}
+
+static int parse_cpuid(struct config *config, const struct ini_key *key)
+{
+	split_list(&config->cpuid_patterns, key->value, " \t");
+	if (config->cpuid_patterns.nr > MAX_CPUID_PATTERNS)
+		return fail_at(key->origin, "cpuid: more than the limit of %d patterns",
+			       MAX_CPUID_PATTERNS);
+	vec_for_each(pattern, &config->cpuid_patterns)
+		if (cpuid_pattern_check(*pattern))
+			return fail_at(key->origin, "cpuid: bad pattern '%.80s': %s", *pattern,
+				       last_error());
+	return 0;
+}
+
+static bool is_requirement(const char *text)
+{
+	const char *name = skip_prefix(text, "pmu:");
+
+	if (!name)
+		name = skip_prefix(text, "program:");
+	if (!name)
+		return streq(text, "core-pmu");
+	/* A name with these is a pattern or another kind of list, and would never be found. */
+	return *name && !strpbrk(name, "|;&*?\"'");
+}
+
 static int parse_requires(struct config *config, const struct ini_key *key)
 {
 	split_list(&config->requires, key->value, ", \t");
-	vec_for_each(need, &config->requires) {
-		const char *name = skip_prefix(*need, "pmu:") ?: skip_prefix(*need, "program:");
-
-		if (name ? !*name : !streq(*need, "core-pmu"))
+	vec_for_each(need, &config->requires)
+		if (!is_requirement(*need))
 			return fail_at(
 				key->origin,
 				"a spec requires core-pmu, pmu:NAME or program:NAME, not '%s'",
 				*need);
-	}
 	return 0;
 }
 
@@ -159,11 +251,11 @@ static const struct config_key {
 	{ KEPT(args), .is_shell = true, .may_be_empty = true },
 	{ KEPT(exec), .is_shell = true, .is_own = true },
 	{ KEPT(ret), .parse = parse_ret },
-	{ KEPT(arch), .may_be_empty = true },
+	{ KEPT(arch), .may_be_empty = true, .parse = parse_arch },
 	{ KEPT(auxv), .parse = parse_auxv },
 	{ KEPT(kernel_since), .parse = parse_version },
 	{ KEPT(kernel_until), .parse = parse_version },
-	{ KEPT(cpuid), .is_own = true },
+	{ KEPT(cpuid), .is_own = true, .parse = parse_cpuid },
 	{ KEPT(user), .is_own = true },
 	{ "test_ret", NOT_KEPT, .parse = parse_test_ret },
 	{ "skip_ret", NOT_KEPT, .is_own = true, .parse = parse_skip_ret },
@@ -198,6 +290,15 @@ static int parse_key(struct config *config, const struct ini_key *key, struct ar
 		       near.best[0]);
 }
 
+static bool kernel_range_is_empty(const struct config *config)
+{
+	struct kernel_version since, until;
+
+	return config->kernel_since && kernel_version_parse(config->kernel_since, &since) &&
+	       config->kernel_until && kernel_version_parse(config->kernel_until, &until) &&
+	       !kernel_version_before(&since, &until);
+}
+
 int config_parse(struct config *config, const struct ini_section *text, struct arena *arena)
 {
 	*config = (struct config){
@@ -220,11 +321,18 @@ int config_parse(struct config *config, const struct ini_section *text, struct a
 		return fail_at(text->origin, "exec takes the place of command and args; keep one");
 	if (config->args && !config->command)
 		return fail_at(text->origin, "args needs a command, such as 'command = stat'");
+	if (kernel_range_is_empty(config))
+		return fail_at(
+			text->origin,
+			"no kernel is at least %s (kernel_since) and before %s (kernel_until)",
+			config->kernel_since, config->kernel_until);
 	return 0;
 }
 
 void config_free(struct config *config)
 {
+	strvec_free(&config->arch_names);
+	strvec_free(&config->cpuid_patterns);
 	strvec_free(&config->requires);
 	strvec_free(&config->sysctls);
 }

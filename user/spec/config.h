@@ -9,8 +9,8 @@
 #define DEFAULT_TIMEOUT_SECONDS 120
 
 struct kernel_version {
-	u32 major;
-	u32 minor;
+	u64 major;
+	u64 minor;
 };
 
 /* Strings are NULL where the key is absent. */
@@ -24,8 +24,11 @@ struct config {
 	bool skipping_status[NR_EXIT_STATUSES]; /* the command says that the spec does not apply */
 
 	const char *arch;
+	strvec arch_names;
+	bool arch_is_negated;
 	const char *auxv;
-	const char *cpuid; /* patterns as in mapfile.csv, with spaces between */
+	const char *cpuid;
+	strvec cpuid_patterns; /* as in mapfile.csv */
 	const char *kernel_since;
 	const char *kernel_until;
 	strvec requires;
@@ -46,5 +49,6 @@ void config_free(struct config *config);
 
 /* Returns what follows "MAJOR.MINOR", or NULL if @text does not start so. */
 const char *kernel_version_parse(const char *text, struct kernel_version *version);
+bool kernel_version_before(const struct kernel_version *a, const struct kernel_version *b);
 
 #endif /* SPEC_CONFIG_H */

@@ -238,8 +238,7 @@ FILE *text_stream(char **text)
 	return must(open_memstream(text, &unused_len));
 }
 
-/* Levenshtein's, without regard to case. */
-static size_t edit_distance(const char *a, const char *b)
+size_t edit_distance(const char *a, const char *b)
 {
 	const size_t columns = strnlen(b, NEAR_NAME_MAX), rows = strnlen(a, NEAR_NAME_MAX);
 	size_t row[NEAR_NAME_MAX + 1];

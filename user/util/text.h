@@ -43,6 +43,9 @@ void put_shell_word(FILE *out, const char *text);
 /* A stream whose contents are in @text once it is closed. */
 FILE *text_stream(char **text);
 
+/* Levenshtein's, without regard to case. */
+size_t edit_distance(const char *a, const char *b);
+
 /* Finds the names that a misspelt one may stand for: set @wanted, then offer every valid name. */
 struct near_names {
 	const char *wanted;

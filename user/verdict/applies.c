@@ -5,69 +5,82 @@
 #include "util/text.h"
 #include "verdict/applies.h"
 
-/* Each gives 1 if the key's value covers the machine, and 0 if not. */
+/* Each covers_*() returns 1 if its key allows the machine, 0 if not, and -1 on an error. */
 
-static int covers_arch(const char *value, const struct machine *machine)
+static int covers_arch(const struct config *config, const struct machine *machine)
 {
-	const bool negated = *value == '!';
-	strvec names __cleanup(strvec_free) = {};
-
-	text_split(&names, value + negated, ",");
-	vec_for_each(name, &names)
+	vec_for_each(name, &config->arch_names)
 		if (streq(*name, machine_fact(machine, "arch")))
-			return !negated;
-	return negated;
+			return !config->arch_is_negated;
+	return config->arch_is_negated;
 }
 
-static int covers_cpuid(const char *value, const struct machine *machine)
+static int covers_cpuid(const struct config *config, const struct machine *machine)
 {
-	strvec patterns __cleanup(strvec_free) = {};
-
-	text_split(&patterns, value, " \t");
-	vec_for_each(pattern, &patterns)
+	vec_for_each(pattern, &config->cpuid_patterns)
 		if (cpuid_matches(*pattern, machine_fact(machine, "cpuid")))
 			return 1;
 	return 0;
 }
 
-static int covers_auxv(const char *value, const struct machine *machine)
+static int covers_auxv(const struct config *config, const struct machine *machine)
 {
 	bool holds;
 
-	return auxv_evaluate(value, machine, &holds) ?: holds;
+	if (auxv_evaluate(config->auxv, machine, &holds))
+		return -1;
+	return holds;
 }
 
-static int covers_since(const char *value, const struct machine *machine)
+static int kernel_is_before(const char *version, const struct machine *machine)
 {
 	struct kernel_version bound, own;
 
-	if (!kernel_version_parse(value, &bound) ||
+	if (!kernel_version_parse(version, &bound) ||
 	    !kernel_version_parse(machine_fact(machine, "release"), &own))
 		return fail("the kernel's release has no version number");
-	return (COMPARE(own.major, bound.major) ?: COMPARE(own.minor, bound.minor)) >= 0;
+	return kernel_version_before(&own, &bound);
 }
 
-static int covers_until(const char *value, const struct machine *machine)
+static int covers_since(const struct config *config, const struct machine *machine)
 {
-	const int since = covers_since(value, machine);
+	const int is_before = kernel_is_before(config->kernel_since, machine);
 
-	return since < 0 ? since : !since;
+	return is_before < 0 ? -1 : !is_before;
 }
 
-static bool has_requirements(const struct config *config, const struct machine *machine,
-			     struct result *result)
+static int covers_until(const struct config *config, const struct machine *machine)
+{
+	return kernel_is_before(config->kernel_until, machine);
+}
+
+static void report_missing_pmu(const char *name, const struct machine *machine,
+			       struct result *result)
+{
+	vec_for_each(pmu, &machine->pmus) {
+		if (!strcasecmp(pmu->name, name)) {
+			result_set(result, OUTCOME_ERROR, "requires: the PMU is spelt %s, not %s",
+				   pmu->name, name);
+			return;
+		}
+	}
+	result_set(result, OUTCOME_SKIP, "needs the PMU %s, and there is none", name);
+}
+
+static bool has_required_pmus(const struct config *config, const struct machine *machine,
+			      struct result *result)
 {
 	vec_for_each(need, &config->requires) {
 		const char *pmu = skip_prefix(*need, "pmu:");
 
-		if (streq(*need, "core-pmu") && !machine_main_pmu(machine))
+		if (streq(*need, "core-pmu") && !machine_main_pmu(machine)) {
 			result_set(result, OUTCOME_SKIP, "needs a core PMU, and there is none");
-		else if (pmu && !machine_pmu_by_name(machine, pmu))
-			result_set(result, OUTCOME_SKIP, "needs the PMU %s, and there is none",
-				   pmu);
-		else
-			continue;
-		return false;
+			return false;
+		}
+		if (pmu && !machine_pmu_by_name(machine, pmu)) {
+			report_missing_pmu(pmu, machine, result);
+			return false;
+		}
 	}
 	return true;
 }
@@ -78,7 +91,7 @@ bool spec_applies(const struct config *config, const struct machine *machine, st
 		const char *key;
 		const char *value;
 		const char *fact;
-		int (*covers)(const char *value, const struct machine *machine);
+		int (*covers)(const struct config *config, const struct machine *machine);
 	} conditions[] = {
 		{ "arch", config->arch, "arch", covers_arch },
 		{ "auxv", config->auxv, "arch", covers_auxv },
@@ -94,9 +107,11 @@ bool spec_applies(const struct config *config, const struct machine *machine, st
 
 		if (!row->value)
 			continue;
-		covers = fact ? row->covers(row->value, machine) :
-				fail("%s needs the machine's %s, which the capture lacks", row->key,
-				     row->fact);
+		if (fact)
+			covers = row->covers(config, machine);
+		else
+			covers = fail("%s needs the machine's %s, which the capture lacks",
+				      row->key, row->fact);
 		if (covers > 0)
 			continue;
 		if (covers < 0)
@@ -107,5 +122,5 @@ bool spec_applies(const struct config *config, const struct machine *machine, st
 		result->is_foreign = !covers;
 		return false;
 	}
-	return has_requirements(config, machine, result);
+	return has_required_pmus(config, machine, result);
 }
