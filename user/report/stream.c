@@ -12,13 +12,13 @@
 #include "util/text.h"
 
 #define INDENT "          "
+/* A long trace forgets the past whenever this many more calls, or records of any kind, have come. */
 #define CALLS_KEPT 16384
+#define RECORDS_KEPT 32768
 
 void tracer_init(struct tracer *tracer, FILE *out, const struct filter *filter, bool as_json)
 {
-	*tracer = (struct tracer){
-		.out = out, .filter = filter, .as_json = as_json, .forget_at = CALLS_KEPT
-	};
+	*tracer = (struct tracer){ .out = out, .filter = filter, .as_json = as_json };
 	tracer->view = view_of(&tracer->capture);
 	__fsetlocking(out, FSETLOCKING_BYCALLER);
 }
@@ -158,6 +158,17 @@ static bool is_wanted(const struct tracer *tracer, const struct perfattr_header 
 	return filter_passes(&filter, &tracer->capture, call);
 }
 
+/* Forgetting copies the open events, so the limits grow with their number to keep time linear. */
+static void limit_memory(struct tracer *tracer)
+{
+	if (tracer->capture.calls.nr < CALLS_KEPT + 2 * tracer->nr_open_kept &&
+	    tracer->nr_new_records < RECORDS_KEPT + 2 * tracer->nr_open_kept)
+		return;
+	capture_forget_past(&tracer->capture);
+	tracer->nr_open_kept = tracer->capture.calls.nr;
+	tracer->nr_new_records = 0;
+}
+
 int tracer_sink(void *context, const void *records, size_t len)
 {
 	struct tracer *tracer = context;
@@ -165,6 +176,7 @@ int tracer_sink(void *context, const void *records, size_t len)
 	for_each_record(record, records, len) {
 		const struct call *call = capture_add(&tracer->capture, record);
 
+		tracer->nr_new_records++;
 		tracer->nr_calls += record->kind == PERFATTR_CALL;
 		if (call && !is_wanted(tracer, record, call))
 			continue;
@@ -173,9 +185,8 @@ int tracer_sink(void *context, const void *records, size_t len)
 		else
 			print_record(tracer, record, call);
 	}
-	if (tracer->capture.calls.nr >= tracer->forget_at) {
-		capture_forget_past(&tracer->capture);
-		tracer->forget_at = CALLS_KEPT + 2 * tracer->capture.calls.nr;
-	}
-	return fflush(tracer->out) || ferror(tracer->out) ? fail("cannot write the output: %m") : 0;
+	limit_memory(tracer);
+	if (fflush(tracer->out) || ferror(tracer->out))
+		return fail("cannot write the output: %m");
+	return 0;
 }

@@ -14,7 +14,9 @@ struct tracer {
 	struct capture capture;
 	struct view view;
 	struct json_writer json;
-	size_t forget_at; /* this many calls in the capture */
+	/* As of the last time that the past was forgotten. */
+	size_t nr_open_kept;
+	size_t nr_new_records;
 	u64 nr_calls;
 	/* Of the last call that was printed. */
 	u64 attr_hash;
