@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include "capture/file.h"
 #include "capture/stream.h"
@@ -32,7 +30,7 @@ static int read_header(int fd)
 int capture_file_read(const char *path, record_sink_fn *sink, void *context)
 {
 	struct stream stream __cleanup(stream_close) = {};
-	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	const int fd = streq(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
 		return fail("%s: %m", path);
@@ -49,64 +47,46 @@ int capture_load(struct capture *capture, const char *path)
 
 int capture_writer_open(struct capture_writer *writer, const char *path)
 {
-	struct stat existing;
+	struct output *output = &writer->output;
 
-	*writer = (struct capture_writer){ .path = path };
-	if (!stat(path, &existing) && !S_ISREG(existing.st_mode)) {
-		writer->fd = open(path, O_WRONLY | O_CLOEXEC);
-	} else {
-		writer->target = realpath(path, NULL) ?: xstrdup(path);
-		writer->temporary = xasprintf("%s.XXXXXX", writer->target);
-		/* Mode 0600: attrs hold other programs' addresses and paths. */
-		writer->fd = mkostemp(writer->temporary, O_CLOEXEC);
+	writer->has_header = false;
+	if (output_open(output, path, OUTPUT_PRIVATE | OUTPUT_REPLACE))
+		return -1;
+	if (isatty(output->fd)) {
+		output_close(output);
+		return fail("%s is a terminal, and a capture is binary; name a file, or use a pipe",
+			    path);
 	}
-	if (writer->fd >= 0)
-		return 0;
-
-	set_error("cannot write %s: %m", path);
-	free(writer->target);
-	free(writer->temporary);
-	return -1;
+	/* Whatever we or a command print would land in the middle of the capture. */
+	if (output->is_stdout)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+	return 0;
 }
 
-static int write_all(int fd, const void *bytes, size_t len)
+static int write_header(struct capture_writer *writer)
 {
-	for (size_t done = 0; done < len;) {
-		const ssize_t wrote =
-			TEMP_FAILURE_RETRY(write(fd, (const u8 *)bytes + done, len - done));
+	const struct file_header header = { .magic = CAPTURE_MAGIC, .version = CAPTURE_VERSION };
 
-		if (wrote < 0)
-			return -1;
-		done += wrote;
-	}
+	if (output_begin(&writer->output) || output_write(&writer->output, &header, sizeof(header)))
+		return -1;
+	writer->has_header = true;
 	return 0;
 }
 
 int capture_writer_sink(void *context, const void *records, size_t len)
 {
-	const struct file_header header = { .magic = CAPTURE_MAGIC, .version = CAPTURE_VERSION };
 	struct capture_writer *writer = context;
 
-	if (writer->started) {
-		if (write_all(writer->fd, records, len))
-			return fail("cannot write %s: %m; it holds the records up to here",
-				    writer->path);
-		return 0;
-	}
-	if (write_all(writer->fd, &header, sizeof(header)) || write_all(writer->fd, records, len) ||
-	    (writer->temporary && rename(writer->temporary, writer->target)))
-		return fail("cannot write %s: %m", writer->path);
-	writer->started = true;
+	if (!writer->has_header && write_header(writer))
+		return -1;
+	if (output_write(&writer->output, records, len))
+		return fail("%s; it holds the records up to here", last_error());
 	return 0;
 }
 
 int capture_writer_close(struct capture_writer *writer)
 {
-	if (writer->temporary && !writer->started)
-		unlink(writer->temporary);
-	free(writer->target);
-	free(writer->temporary);
-	return close(writer->fd) ? fail("cannot write %s: %m", writer->path) : 0;
+	return output_close(&writer->output);
 }
 
 int recording_start(struct recording *recording)

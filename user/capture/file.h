@@ -4,6 +4,7 @@
 #define CAPTURE_FILE_H
 
 #include "capture/capture.h"
+#include "util/output.h"
 
 /* Gives @sink every whole record. A file that was cut short is no error: it lacks its end. */
 int capture_file_read(const char *path, record_sink_fn *sink, void *context);
@@ -12,11 +13,8 @@ int capture_load(struct capture *capture, const char *path);
 
 /* Until the first records come, a file that is already at the path stays as it is. */
 struct capture_writer {
-	const char *path;
-	char *target; /* the path with its links resolved */
-	char *temporary; /* takes the place of @target when the first records are written */
-	int fd;
-	bool started;
+	struct output output;
+	bool has_header;
 };
 
 int capture_writer_open(struct capture_writer *writer, const char *path);

@@ -1,49 +1,70 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
-
 #include "cmd/options.h"
 #include "cmd/watch.h"
 #include "report/stream.h"
 #include "util/color.h"
+#include "util/output.h"
 
 #define OUTPUT_BUFFER_SIZE 65536
 
-static const char *output;
+static const char *output_path;
 
 static const struct cmd_option options[] = {
-	{ "output", 'o', "FILE", "print to FILE", .text = &output },
+	{ "output", 'o', "FILE", "print to FILE", .text = &output_path },
 	{},
 };
 
-/* A file that is there already is emptied only once the capture has started. */
-static int start_output(void *context, const void *records, size_t len)
-{
-	struct tracer *tracer = context;
+struct printer {
+	struct output output;
+	struct tracer tracer;
+};
 
-	if (output && !tracer->capture.start_time && lseek(fileno(tracer->out), 0, SEEK_END) > 0 &&
-	    (ftruncate(fileno(tracer->out), 0) || lseek(fileno(tracer->out), 0, SEEK_SET)))
-		return fail("cannot write %s: %m", output);
-	return tracer_sink(tracer, records, len);
+/* A file that is there already is emptied only once the capture has started. */
+static int print_records(void *context, const void *records, size_t len)
+{
+	struct printer *printer = context;
+
+	if (!printer->output.has_begun && output_begin(&printer->output))
+		return -1;
+	return tracer_sink(&printer->tracer, records, len);
+}
+
+static enum status print_calls(struct printer *printer, struct session *session, char **argv)
+{
+	static char buffer[OUTPUT_BUFFER_SIZE];
+	FILE *out __fclose = interruptible_stream(printer->output.fd);
+	struct filter filter;
+	enum status status;
+
+	setvbuf(out, buffer, _IOFBF, sizeof(buffer));
+	color_choose_fd(printer->output.fd);
+	tracer_init(&printer->tracer, out, &filter, as_json);
+	if (!filter_from_options(&filter) && !watch(session, &filter, argv))
+		status = STATUS_PASS;
+	else if (printer->output.is_stream || printer->output.has_begun)
+		status = report_error_to(out);
+	else
+		status = report_error();
+	tracer_free(&printer->tracer);
+	return status;
 }
 
 static enum status trace(int argc, char **argv)
 {
-	static char buffer[OUTPUT_BUFFER_SIZE];
-	const int fd = output ? open(output, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) :
-				fcntl(argc ? STDERR_FILENO : STDOUT_FILENO, F_DUPFD_CLOEXEC,
-				      STDERR_FILENO + 1);
-	FILE *out __fclose = fd < 0 ? NULL : fdopen(fd, "w");
-	struct tracer tracer __cleanup(tracer_free) = {};
-	struct session session = { .sink = start_output, .context = &tracer };
-	struct filter filter;
+	struct printer printer;
+	struct session session = { .sink = print_records, .context = &printer };
+	enum status status;
 
-	if (!out)
-		return fail_now("cannot write %s: %m", output ?: "the output");
-	setvbuf(out, buffer, _IOFBF, sizeof(buffer));
-	color_choose(out);
-	tracer_init(&tracer, out, &filter, as_json);
-	if (filter_from_options(&filter) || watch(&session, &filter, argv))
-		return output && !tracer.capture.start_time ? report_error() : report_error_to(out);
+	/* A command keeps the standard output to itself. */
+	if (!output_path)
+		output_path = argc ? "/dev/stderr" : "/dev/stdout";
+	if (output_open(&printer.output, output_path, OUTPUT_PRIVATE))
+		return report_error();
+	status = print_calls(&printer, &session, argv);
+	if (output_close(&printer.output))
+		return report_error();
+	if (status != STATUS_PASS)
+		return status;
 	return watch_status(&session);
 }
 

@@ -34,6 +34,7 @@ int watch(struct session *session, const struct filter *filter, char **argv)
 	session->child = whole_system ? NULL : &child;
 	session->machine = &machine;
 	session->passes_signals = true;
+	make_stdio_interruptible();
 	result = session_run(session);
 	session->child = NULL;
 	session->machine = NULL;

@@ -1,65 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <grp.h>
-#include <sys/prctl.h>
-#include <sys/signalfd.h>
+#include <linux/seccomp.h>
 #include <sys/wait.h>
 
 #include "live/child.h"
+#include "live/mount.h"
 #include "util/error.h"
+#include "util/folder.h"
 #include "util/text.h"
 
-#define STAT_FILE_MAX 4096
-#define STATUS_FILE_MAX (1 << 20)
-
-static struct {
-	bool saved;
-	sigset_t mask;
-	sighandler_t on_child;
-} original;
-
-int signals_hold(void)
-{
-	static const int held[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
-	struct sigaction action;
-	sigset_t watched, blocked;
-	int fd;
-
-	if (!original.saved) {
-		sigprocmask(SIG_BLOCK, NULL, &original.mask);
-		original.on_child = signal(SIGCHLD, SIG_DFL);
-		original.saved = true;
-	}
-	sigemptyset(&watched);
-	for (size_t i = 0; i < ARRAY_SIZE(held); i++)
-		sigaddset(&watched, held[i]);
-	/* Under nohup(1), a hang-up is not to end anything. */
-	if (!sigaction(SIGHUP, NULL, &action) && action.sa_handler == SIG_IGN)
-		sigdelset(&watched, SIGHUP);
-
-	/* With these two blocked, the write that would raise them fails, and can be reported. */
-	blocked = watched;
-	sigaddset(&blocked, SIGPIPE);
-	sigaddset(&blocked, SIGXFSZ);
-	sigprocmask(SIG_BLOCK, &blocked, NULL);
-	fd = signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC);
-	return fd < 0 ? fail("cannot watch for signals: %m") : fd;
-}
-
-void signals_die(int number)
-{
-	sigset_t only;
-
-	fflush(NULL);
-	prctl(PR_SET_DUMPABLE, 0);
-	signal(number, SIG_DFL);
-	sigemptyset(&only);
-	sigaddset(&only, number);
-	raise(number);
-	sigprocmask(SIG_UNBLOCK, &only, NULL);
-}
+#define MESSAGE_MAX 512
 
 static int redirect(int output_fd)
 {
@@ -89,17 +41,14 @@ static int execute(const struct child *child)
 	if ((child->output_fd && redirect(child->output_fd)) ||
 	    (child->user && become(child->user)))
 		return -1;
-	if (original.saved) {
-		signal(SIGCHLD, original.on_child);
-		sigprocmask(SIG_SETMASK, &original.mask, NULL);
-	}
+	signals_restore();
 	execvp(child->argv[0], child->argv);
 	return fail("cannot run %s: %m", child->argv[0]);
 }
 
 pid_t child_start(const struct child *child)
 {
-	char why[512] = {};
+	char why[MESSAGE_MAX] = {};
 	int channel[2];
 	pid_t pid;
 
@@ -126,49 +75,99 @@ pid_t child_start(const struct child *child)
 	return pid;
 }
 
+/* The value of a line of PROCESS/status in @proc; NULL if there is none. The caller frees it. */
+static char *read_status(int proc, const char *process, const char *key)
+{
+	char *path __free = xasprintf("%s/status", process), *line __free = NULL;
+	const int fd = openat(proc, path, O_RDONLY | O_CLOEXEC);
+	FILE *file __fclose = NULL;
+	size_t room = 0;
+
+	if (fd < 0)
+		return NULL;
+	file = must(fdopen(fd, "r"));
+	while (getline(&line, &room, file) > 0)
+		if (skip_prefix(line, key))
+			return xstrdup(text_trim(line + strlen(key)));
+	return NULL;
+}
+
+/* A procfs with the pids of our namespace. After "unshare --pid", /proc has those of the outer one. */
+static int open_own_proc(void)
+{
+	const int proc = open("/proc", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	char *pid __free = read_status(proc, "self", "Pid:");
+	/* One pid for each namespace, from that of the mount down to ours. */
+	char *nested_pids __free = read_status(proc, "self", "NSpid:");
+
+	if (pid && (!nested_pids || streq(pid, nested_pids)))
+		return proc;
+	close_at(&proc);
+	return mount_privately("proc");
+}
+
+static bool has_seccomp_filter(pid_t pid)
+{
+	const int proc __close = open_own_proc();
+	char *process __free = xasprintf("%d", pid);
+	char *text __free = read_status(proc, process, "Seccomp:");
+	u64 mode;
+
+	return text && text_to_u64(text, &mode) && mode == SECCOMP_MODE_FILTER;
+}
+
 pid_t child_reap(int *status, bool *had_seccomp)
 {
-	char *path __free = NULL, *text __free = NULL;
 	siginfo_t info = {};
 
 	if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT))
 		return -1;
 	if (!info.si_pid)
 		return 0;
-	path = xasprintf("/proc/%d/status", info.si_pid);
-	text = text_read_file(path, STATUS_FILE_MAX, NULL);
-	*had_seccomp = text && strstr(text, "\nSeccomp:\t2");
+	*had_seccomp = has_seccomp_filter(info.si_pid);
 	return waitpid(info.si_pid, status, 0);
 }
 
-static void kill_children(void)
+static bool is_child(pid_t pid)
 {
-	glob_t stats;
+	siginfo_t info;
 
-	if (glob("/proc/[0-9]*/stat", GLOB_NOSORT, NULL, &stats))
-		return;
-	for (size_t i = 0; i < stats.gl_pathc; i++) {
-		FILE *file __fclose = fopen(stats.gl_pathv[i], "re");
-		char stat[STAT_FILE_MAX] = {};
-		/* "pid (comm) state ppid", and comm may hold anything. */
-		const char *rest =
-			file && fread(stat, 1, sizeof(stat) - 1, file) ? strrchr(stat, ')') : NULL;
-
-		if (rest && strtol(rest + strlen(") S"), NULL, 10) == getpid())
-			kill((pid_t)strtol(stat, NULL, 10), SIGKILL);
-	}
-	globfree(&stats);
+	return !waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT);
 }
 
-void child_kill_all(void)
+static int kill_children(int proc)
 {
+	DIR *processes __cleanup(closedir_at) = folder_open(proc, ".");
+	const struct dirent *entry;
+	bool found = false;
+	u64 pid;
+
+	if (!processes)
+		return fail("cannot kill the command, because /proc cannot be read: %m");
+	while ((entry = readdir(processes))) {
+		if (!text_to_u64(entry->d_name, &pid) || !is_child((pid_t)pid))
+			continue;
+		if (kill((pid_t)pid, SIGKILL))
+			return fail("cannot kill the command's process %s: %m", entry->d_name);
+		found = true;
+	}
+	if (!found)
+		return fail("cannot kill the command, because /proc hides its processes");
+	return 0;
+}
+
+int child_kill_all(void)
+{
+	const int proc __close = open_own_proc();
 	pid_t reaped;
 
-	/* Each generation becomes ours when the one before it has died. */
+	/* When a process dies, its children become ours. */
 	while ((reaped = waitpid(-1, NULL, WNOHANG)) >= 0) {
 		if (reaped)
 			continue;
-		kill_children();
+		if (kill_children(proc))
+			return -1;
 		waitpid(-1, NULL, 0);
 	}
+	return 0;
 }

@@ -4,9 +4,8 @@
 #define LIVE_CHILD_H
 
 #include <pwd.h>
-#include <signal.h>
 
-#include "util/base.h"
+#include "util/signals.h"
 
 struct child {
 	char *const *argv; /* looked up in PATH */
@@ -19,19 +18,11 @@ struct child {
 	int output_fd;
 };
 
-/*
- * Blocks the signals that would end us before we have cleaned up, and SIGCHLD. Returns a signalfd
- * for them. Commands start with the mask and dispositions from before the first call.
- */
-int signals_hold(void);
-/* Ends this process by @signal, if that is fatal, and leaves no core. */
-void signals_die(int signal);
-
 /* Fails if the command could not be started. */
 pid_t child_start(const struct child *child);
 /* Like waitpid() for any child, without blocking. Also says whether it had a seccomp filter. */
 pid_t child_reap(int *status, bool *had_seccomp);
-/* Kills and reaps every descendant. They cannot slip away, as long as we are their subreaper. */
-void child_kill_all(void);
+/* Kills and reaps every descendant. We must be their subreaper, so that none can escape. */
+int child_kill_all(void);
 
 #endif /* LIVE_CHILD_H */

@@ -21,16 +21,20 @@ char *mount_find(const char *type)
 	return path;
 }
 
-int mount_open(const char *type)
+int mount_privately(const char *type)
 {
-	char *path __free = mount_find(type);
-	int context __close = -1;
+	const int context __close = fsopen(type, FSOPEN_CLOEXEC);
 
-	if (path)
-		return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-
-	context = fsopen(type, FSOPEN_CLOEXEC);
 	if (context < 0 || fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
 		return -1;
 	return fsmount(context, FSMOUNT_CLOEXEC, 0);
+}
+
+int mount_open(const char *type)
+{
+	char *path __free = mount_find(type);
+
+	if (!path)
+		return mount_privately(type);
+	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }

@@ -5,7 +5,9 @@
 
 /* Where a file system of this type is mounted, or NULL. The caller frees it. */
 char *mount_find(const char *type);
-/* A descriptor of its root. If it is not mounted, this makes a mount that nobody else sees. */
+/* Makes a mount that nobody else sees, and returns a descriptor of its root. */
+int mount_privately(const char *type);
+/* A descriptor of its root, wherever it is mounted. If it is not, mounts it privately. */
 int mount_open(const char *type);
 
 #endif /* LIVE_MOUNT_H */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -7,6 +6,7 @@
 #include "attr/attr.h"
 #include "live/mount.h"
 #include "live/names.h"
+#include "util/folder.h"
 #include "util/text.h"
 
 /* The kind of file handle that is a cgroup's id. */
@@ -32,19 +32,6 @@ static char *cgroup_path(u64 id)
 	path = realpath(link, NULL);
 	below = path ? skip_prefix(path, root) : NULL;
 	return below ? xstrdup(*below ? below : "/") : NULL;
-}
-
-static void closedir_at(DIR **folder)
-{
-	if (*folder)
-		closedir(*folder);
-}
-
-static DIR *open_folder(int parent, const char *name)
-{
-	const int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	return fd < 0 ? NULL : must(fdopendir(fd));
 }
 
 static const char *next_subfolder(DIR *folder)
@@ -74,7 +61,7 @@ static u64 read_tracepoint_id(DIR *system, const char *event)
 /* tracefs has no index by id, and thousands of files: read none twice, nor any after the hit. */
 static const char *search_system(struct namer *namer, DIR *events, const char *system, u64 wanted)
 {
-	DIR *folder __cleanup(closedir_at) = open_folder(dirfd(events), system);
+	DIR *folder __cleanup(closedir_at) = folder_open(dirfd(events), system);
 	const char *event;
 
 	while (folder && (event = next_subfolder(folder))) {
@@ -98,7 +85,7 @@ static char *tracepoint_name(struct namer *namer, u64 id)
 {
 	const char *name = id ? map_find(&namer->tracepoint_names, id, NULL, NULL) : NULL, *system;
 	const int tracefs __close = name ? -1 : mount_open("tracefs");
-	DIR *events __cleanup(closedir_at) = tracefs < 0 ? NULL : open_folder(tracefs, "events");
+	DIR *events __cleanup(closedir_at) = tracefs < 0 ? NULL : folder_open(tracefs, "events");
 
 	while (!name && events && (system = next_subfolder(events)))
 		name = search_system(namer, events, system, id);
@@ -108,7 +95,7 @@ static char *tracepoint_name(struct namer *namer, u64 id)
 u64 tracepoint_id(const char *name)
 {
 	const int tracefs __close = mount_open("tracefs");
-	DIR *events __cleanup(closedir_at) = tracefs < 0 ? NULL : open_folder(tracefs, "events");
+	DIR *events __cleanup(closedir_at) = tracefs < 0 ? NULL : folder_open(tracefs, "events");
 	char *path __free = xstrdup(name);
 
 	if (!events || !strchr(path, ':') || strpbrk(path, "/."))

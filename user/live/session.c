@@ -30,6 +30,7 @@ struct live {
 	u64 end_time; /* 0 until it is over */
 	bool caught_up; /* with what happened before @end_time */
 	bool told_of_waiting;
+	bool kill_failed;
 };
 
 /* Passes records on, after the facts that they need. */
@@ -87,8 +88,10 @@ static int send_preamble(const struct session *session, u64 time)
 
 static void finish(struct live *live, bool kill_tree)
 {
-	if (kill_tree && live->session->child)
-		child_kill_all();
+	if (live->session->signal)
+		signals_set_stopping();
+	if (kill_tree && live->session->child && child_kill_all())
+		live->kill_failed = true;
 	live->end_time = now_ns();
 }
 
@@ -116,7 +119,7 @@ static void take_signal(struct live *live, const struct signalfd_siginfo *info)
 {
 	struct session *session = live->session;
 	const int number = (int)info->ssi_signo;
-	const bool stops = number != SIGUSR1 && number != SIGUSR2;
+	const bool stops = signal_asks_to_stop(number);
 
 	if (number == SIGCHLD) {
 		if (session->child)
@@ -192,6 +195,8 @@ static int follow(struct live *live)
 
 	while (!live->end_time) {
 		wait_for_news(live, got);
+		if (live->kill_failed)
+			return -1;
 		got = drain(live);
 		if (got < 0)
 			return -1;

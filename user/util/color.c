@@ -4,10 +4,16 @@
 
 static bool enabled;
 
+void color_choose_fd(int fd)
+{
+	const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
+
+	enabled = isatty(fd) && !(no_color && *no_color) && !(terminal && streq(terminal, "dumb"));
+}
+
 void color_choose(FILE *out)
 {
-	enabled = isatty(fileno(out)) && !*(getenv("NO_COLOR") ?: "") &&
-		  !streq(getenv("TERM") ?: "", "dumb");
+	color_choose_fd(fileno(out));
 }
 
 const char *color(enum color which)

@@ -15,6 +15,7 @@ enum color {
 
 /* Switches colour on if @out is a terminal, and NO_COLOR does not forbid it. */
 void color_choose(FILE *out);
+void color_choose_fd(int fd);
 /* The escape sequence, or "" while colour is off. */
 const char *color(enum color which);
 

@@ -16,7 +16,7 @@ char *ktap_escape(const char *text)
 
 void ktap_start(const suite *tests)
 {
-	color_choose(stdout);
+	color_choose_fd(STDOUT_FILENO);
 	printf("KTAP version 1\n1..%zu\n", tests->nr);
 	fflush(stdout);
 }
