@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/options.h"
-#include "live/child.h"
 #include "live/module.h"
 #include "runner/pool.h"
+#include "util/output.h"
+#include "util/signals.h"
 #include "verdict/expect.h"
 #include "verdict/junit.h"
 #include "verdict/ktap.h"
@@ -25,35 +26,94 @@ static const struct cmd_option options[] = {
 
 struct run {
 	suite tests;
-	struct machine machine;
-	expectations known;
-	FILE *results; /* for --save-expect */
-	char *results_text;
+	struct run_options options;
 	char *perf;
+	struct expectations known;
+	struct output junit;
+	struct output saved; /* --save-expect */
+	FILE *saved_stream; /* collects that file in @saved_text */
+	char *saved_text;
 };
 
 static void run_free(struct run *run)
 {
 	suite_free(&run->tests);
-	machine_free(&run->machine);
-	expect_free(&run->known);
-	fclose_at(&run->results);
-	free(run->results_text);
 	free(run->perf);
+	expect_free(&run->known);
+	output_close(&run->junit);
+	output_close(&run->saved);
+	fclose_at(&run->saved_stream);
+	free(run->saved_text);
 }
 
 static void report(void *context, struct test *test)
 {
 	struct run *run = context;
 
-	apply_strictness(&judging, &test->result);
-	expect_print(run->results, test);
-	if (expect_path)
-		expect_apply(&run->known, test);
+	if (test->path) {
+		apply_strictness(&judging, &test->result);
+		expect_print(run->saved_stream, test);
+		if (expect_path)
+			expect_apply(&run->known, test);
+	}
 	ktap_result(&run->tests, test);
 }
 
-static int prepare(struct run *run, struct run_options *chosen, char **operands)
+static int write_report(struct output *output, const char *text)
+{
+	if (!output->path)
+		return 0;
+	/* It may go to the standard output too. */
+	fflush(stdout);
+	if (output_begin(output) || output_write(output, text, strlen(text)))
+		return -1;
+	return 0;
+}
+
+static int write_junit(struct run *run, const suite *tests)
+{
+	char *text __free = NULL;
+	FILE *out = text_stream(&text);
+
+	junit_print(out, tests);
+	fclose(out);
+	return write_report(&run->junit, text);
+}
+
+/* A report whose one test is the run itself. */
+static int write_junit_error(struct run *run, const char *reason)
+{
+	suite tests __cleanup(suite_free) = {};
+
+	vec_push(&tests, (struct test){ .name = "perfattr run" });
+	result_set(&tests.at->result, OUTCOME_ERROR, "%s", reason);
+	return write_junit(run, &tests);
+}
+
+/* CI must never find the report of an earlier run, not even after we were killed. */
+static int open_junit(struct run *run)
+{
+	if (!junit_path)
+		return 0;
+	if (output_open(&run->junit, junit_path, 0))
+		return -1;
+	if (run->junit.is_stream)
+		return 0;
+	return write_junit_error(run, "the run did not finish");
+}
+
+static int check_tested_pmu(void)
+{
+	struct machine machine __cleanup(machine_free) = {};
+
+	if (!judging.tested_pmu)
+		return 0;
+	if (machine_snapshot(&machine, NULL) || !machine_need_pmu(&machine, judging.tested_pmu))
+		return -1;
+	return 0;
+}
+
+static int prepare(struct run *run, char **operands)
 {
 	u64 nr_jobs;
 
@@ -63,67 +123,85 @@ static int prepare(struct run *run, struct run_options *chosen, char **operands)
 	run->perf = strchr(perf, '/') ? realpath(perf, NULL) : xstrdup(perf);
 	if (!run->perf)
 		return fail("--perf %s: %m", perf);
-	*chosen = (struct run_options){ judging, run->perf, captures, MIN(nr_jobs, MAX_JOBS) };
-	run->results = text_stream(&run->results_text);
+	run->options = (struct run_options){ judging, run->perf, captures, MIN(nr_jobs, MAX_JOBS) };
+	run->saved_stream = text_stream(&run->saved_text);
 
-	if (spec_options_check(&judging.spec) || suite_collect(&run->tests, operands) ||
-	    (expect_path && expect_load(&run->known, expect_path)) ||
-	    machine_snapshot(&run->machine, NULL))
+	if (spec_options_check(&judging.spec) || check_tested_pmu() ||
+	    suite_collect(&run->tests, operands))
 		return -1;
-	return judging.tested_pmu && !machine_need_pmu(&run->machine, judging.tested_pmu) ? -1 : 0;
+	if (expect_path && expect_load(&run->known, expect_path))
+		return -1;
+	expect_add_missing(&run->known, &run->tests);
+	if (save_expect_path && output_open(&run->saved, save_expect_path, 0))
+		return -1;
+	if (captures && output_make_folder(captures))
+		return -1;
+	return 0;
 }
 
-static int save(const char *path, const char *text)
+static int run_pool(struct pool *pool)
 {
-	FILE *file = fopen(path, "we");
+	int error = -1;
 
-	if (!file)
-		return fail("cannot write %s: %m", path);
-	fputs(text, file);
-	return ferror(file) | fclose(file) ? fail("cannot write %s: %m", path) : 0;
+	/* From here on, a signal waits until the machine is as we found it. */
+	close(signals_hold());
+	make_stdio_interruptible();
+	/* Never read. While it is open, the kprobes stay armed from one spec to the next. */
+	pool->module_fd = module_open("tree");
+	if (pool->module_fd >= 0) {
+		ktap_start(pool->tests);
+		error = pool_run(pool);
+		close(pool->module_fd);
+	}
+	module_release();
+	return error;
 }
 
-static int save_reports(struct run *run)
+/* The file of known results stays as it was, because a part of it would be of no use. */
+static enum status end_interrupted(struct run *run, const struct pool *pool)
 {
-	char *junit __free = NULL;
-	FILE *out = text_stream(&junit);
+	for (size_t i = pool->nr_reported; i < run->tests.nr; i++) {
+		result_free(&run->tests.at[i].result);
+		result_set(&run->tests.at[i].result, OUTCOME_ERROR, "the run was interrupted");
+	}
+	puts("Bail out! interrupted");
+	if (write_junit(run, &run->tests))
+		report_error();
+	output_close(&run->saved);
+	signals_die(pool->signal);
+	return STATUS_ERROR;
+}
 
-	junit_print(out, &run->tests);
-	fclose(out);
-	fflush(run->results);
-	return (junit_path ? save(junit_path, junit) : 0) |
-	       (save_expect_path ? save(save_expect_path, run->results_text) : 0);
+static enum status end_completed(struct run *run)
+{
+	enum status status = suite_status(&run->tests);
+
+	ktap_finish(&run->tests);
+	fflush(run->saved_stream);
+	if (write_junit(run, &run->tests) || output_close(&run->junit))
+		status = report_error();
+	if (write_report(&run->saved, run->saved_text) || output_close(&run->saved))
+		status = report_error();
+	return status;
 }
 
 static enum status run_specs(int argc __maybe_unused, char **argv)
 {
 	struct run run __cleanup(run_free) = {};
-	struct run_options chosen;
-	struct pool pool = { &run.tests, &run.machine, &chosen, report, &run, 0 };
-	int armed, error;
+	struct pool pool = {
+		.tests = &run.tests, .options = &run.options, .report = report, .context = &run
+	};
 
-	if (prepare(&run, &chosen, argv))
+	if (open_junit(&run))
 		return report_error();
-	/* From here on, a signal waits until the machine is as we found it. */
-	close(signals_hold());
-	/* Never read: it only spares each spec the arming of the probes. */
-	armed = module_open("tree");
-	error = armed < 0;
-	if (!error) {
-		ktap_start(&run.tests);
-		error = pool_run(&pool);
-		close(armed);
-	}
-	module_release();
-	if (pool.signal) {
-		puts("Bail out! interrupted");
-		signals_die(pool.signal);
+	if (prepare(&run, argv) || run_pool(&pool)) {
+		report_error();
+		write_junit_error(&run, last_error());
 		return STATUS_ERROR;
 	}
-	if (error)
-		return report_error();
-	ktap_finish(&run.tests);
-	return save_reports(&run) ? report_error() : suite_status(&run.tests);
+	if (pool.signal)
+		return end_interrupted(&run, &pool);
+	return end_completed(&run);
 }
 
 const struct cmd cmd_run = {

@@ -1,51 +1,69 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <poll.h>
+#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
-#include "live/child.h"
+#include "runner/lock.h"
 #include "runner/pool.h"
 #include "runner/sysctl.h"
 #include "util/clock.h"
 #include "util/error.h"
+#include "util/signals.h"
 
 #define CLEAR_LINE "\r\033[K"
+#define PROGRESS_NAME_MAX 50
+#define LOCK_RETRY_MS 50
 
 struct job {
 	struct test *test;
 	pid_t pid;
-	int result_fd;
+	FILE *result_file;
 };
 
 struct schedule {
 	struct pool *pool;
 	int signal_fd;
 	VEC(struct job) jobs;
-	size_t nr_reported;
+	struct run_lock lock;
 	bool shows_progress;
 };
+
+static void take_signals(struct schedule *schedule)
+{
+	struct signalfd_siginfo info;
+
+	while (read(schedule->signal_fd, &info, sizeof(info)) > 0) {
+		if (!signal_asks_to_stop((int)info.ssi_signo))
+			continue;
+		signals_set_stopping();
+		schedule->pool->signal = (int)info.ssi_signo;
+		vec_for_each(job, &schedule->jobs)
+			kill(job->pid, SIGTERM);
+	}
+}
 
 static void report_ready(struct schedule *schedule)
 {
 	struct pool *pool = schedule->pool;
-	struct test *test = pool->tests->at + schedule->nr_reported;
 
 	if (schedule->shows_progress)
 		fputs(CLEAR_LINE, stderr);
-	for (; schedule->nr_reported < pool->tests->nr && test->result.reason && !pool->signal;
-	     test++) {
-		pool->report(pool->context, test);
-		schedule->nr_reported++;
+	while (!pool->signal && pool->nr_reported < pool->tests->nr &&
+	       pool->tests->at[pool->nr_reported].result.reason) {
+		pool->report(pool->context, &pool->tests->at[pool->nr_reported++]);
+		take_signals(schedule);
 	}
 }
 
 static void show_progress(const struct schedule *schedule)
 {
-	char *name __free = text_escape(schedule->jobs.at->test->name, 50);
+	char *name __free = text_escape(schedule->jobs.at->test->name, PROGRESS_NAME_MAX);
 
 	if (schedule->shows_progress)
-		fprintf(stderr, CLEAR_LINE "[%zu/%zu] %s", schedule->nr_reported + 1,
+		fprintf(stderr, CLEAR_LINE "[%zu/%zu] %s", schedule->pool->nr_reported + 1,
 			schedule->pool->tests->nr, name);
 }
 
@@ -56,25 +74,17 @@ static void collect(struct schedule *schedule)
 
 		if (!waitpid(job->pid, NULL, WNOHANG))
 			continue;
-		if (result_receive(&job->test->result, job->result_fd))
+		if (result_receive(&job->test->result, job->result_file))
 			result_set(&job->test->result, OUTCOME_ERROR, "%s", last_error());
-		close(job->result_fd);
+		fclose(job->result_file);
 		memmove(job, job + 1, (--schedule->jobs.nr - i) * sizeof(*job));
 	}
 }
 
-static void take_signals(struct schedule *schedule)
+static void wait_for_signal(struct schedule *schedule, int timeout_ms)
 {
-	struct signalfd_siginfo info;
-
-	while (read(schedule->signal_fd, &info, sizeof(info)) > 0) {
-		if (info.ssi_signo == SIGCHLD || info.ssi_signo == SIGUSR1 ||
-		    info.ssi_signo == SIGUSR2)
-			continue;
-		schedule->pool->signal = (int)info.ssi_signo;
-		vec_for_each(job, &schedule->jobs)
-			kill(job->pid, SIGTERM);
-	}
+	poll(&(struct pollfd){ .fd = schedule->signal_fd, .events = POLLIN }, 1, timeout_ms);
+	take_signals(schedule);
 }
 
 /* Until at most @nr jobs are left. */
@@ -84,68 +94,111 @@ static void wait_down_to(struct schedule *schedule, size_t nr)
 	for (collect(schedule); schedule->jobs.nr > nr; collect(schedule)) {
 		report_ready(schedule);
 		show_progress(schedule);
-		poll(&(struct pollfd){ .fd = schedule->signal_fd, .events = POLLIN }, 1, -1);
-		take_signals(schedule);
+		wait_for_signal(schedule, -1);
 	}
 }
 
-static _Noreturn void work(const struct pool *pool, struct spec *spec, int result_fd)
+/* A signal ends the wait too. */
+static int wait_for_lock(struct schedule *schedule, int mode)
+{
+	int taken = run_lock_try(&schedule->lock, mode);
+
+	if (!taken) {
+		report_ready(schedule);
+		fputs("perfattr: waiting for another run, because a spec with sysctl must run alone\n",
+		      stderr);
+	}
+	while (!taken && !schedule->pool->signal) {
+		wait_for_signal(schedule, LOCK_RETRY_MS);
+		taken = run_lock_try(&schedule->lock, mode);
+	}
+	return MIN(taken, 0);
+}
+
+static _Noreturn void work(const struct pool *pool, const struct job *job, struct spec *spec,
+			   struct machine *machine)
 {
 	const u64 start = now_ns();
 	struct result result = {};
 
-	spec_run(spec, pool->machine, pool->options, &result);
+	spec_run(spec, machine, pool->options, job->test->capture_name, &result);
 	result.duration_ns = now_ns() - start;
-	_exit(result_send(&result, result_fd) ? STATUS_ERROR : 0);
+	if (result_send(&result, job->result_file))
+		_exit(STATUS_ERROR);
+	_exit(STATUS_PASS);
 }
 
-static void start(struct schedule *schedule, struct test *test, struct spec *spec)
+static int start(struct schedule *schedule, struct test *test, struct spec *spec,
+		 struct machine *machine)
 {
-	struct job job = { .test = test, .result_fd = memfd_create("result", MFD_CLOEXEC) };
+	const int result_fd = memfd_create("result", MFD_CLOEXEC);
+	const pid_t runner = getpid();
+	struct job job = { .test = test };
 
-	if (schedule->pool->signal)
-		return;
-	job.pid = job.result_fd < 0 ? -1 : fork();
-	if (!job.pid)
-		work(schedule->pool, spec, job.result_fd);
-	if (job.pid > 0) {
-		vec_push(&schedule->jobs, job);
-		return;
+	if (result_fd < 0)
+		return fail("cannot start a process: %m");
+	job.result_file = must(fdopen(result_fd, "w+"));
+	job.pid = fork();
+	if (job.pid < 0) {
+		set_error("cannot start a process: %m");
+		fclose(job.result_file);
+		return -1;
 	}
-	result_set(&test->result, OUTCOME_ERROR, "cannot start a process: %m");
-	close_at(&job.result_fd);
+	if (!job.pid) {
+		/* If the runner is killed, the worker still ends the command and cleans up. */
+		prctl(PR_SET_PDEATHSIG, SIGTERM);
+		if (getppid() != runner)
+			_exit(STATUS_ERROR);
+		work(schedule->pool, &job, spec, machine);
+	}
+	vec_push(&schedule->jobs, job);
+	return 0;
 }
 
-/* Its sysctls would reach any other spec that ran meanwhile. */
-static void run_alone(struct schedule *schedule, struct test *test, struct spec *spec)
+static void run_with_sysctls(struct schedule *schedule, struct test *test, struct spec *spec,
+			     struct machine *machine)
 {
-	strvec saved = {};
+	struct sysctl_changes changes = {};
 
-	wait_down_to(schedule, 0);
-	if (sysctls_set(&spec->config.sysctls, &saved))
+	/* Printing can block, and must not keep the sysctls set for longer than the spec runs. */
+	report_ready(schedule);
+	if (sysctls_set(&changes, &spec->config.sysctls, !schedule->lock.is_nested) ||
+	    start(schedule, test, spec, machine))
 		result_set(&test->result, OUTCOME_ERROR, "%s", last_error());
-	else
-		start(schedule, test, spec);
 	wait_down_to(schedule, 0);
-	if (sysctls_restore(&saved))
-		result_set(&test->result, OUTCOME_ERROR, "%s", last_error());
+	if (!sysctls_restore(&changes))
+		return;
+	result_set(&test->result, OUTCOME_ERROR, "%s", last_error());
+	/* An interrupted run reports no more results, but the user must hear of this. */
+	if (schedule->pool->signal)
+		report_error();
 }
 
-static void schedule_test(struct schedule *schedule, struct test *test)
+static int wait_for_turn(struct schedule *schedule, const struct spec *spec)
 {
-	const struct run_options *options = schedule->pool->options;
+	if (spec->config.sysctls.nr) {
+		wait_down_to(schedule, 0);
+		return wait_for_lock(schedule, LOCK_EX);
+	}
+	wait_down_to(schedule, schedule->pool->options->nr_jobs - 1);
+	return wait_for_lock(schedule, LOCK_SH);
+}
+
+static int schedule_test(struct schedule *schedule, struct test *test)
+{
+	struct machine machine __cleanup(machine_free) = {};
 	struct spec spec __cleanup(spec_free) = {};
 
-	if (spec_load(&spec, test->path, &options->judge.spec)) {
-		result_set(&test->result, OUTCOME_ERROR, "%s", last_error());
-	} else if (!spec_can_run(&spec, schedule->pool->machine, &test->result)) {
-		return;
-	} else if (spec.config.sysctls.nr) {
-		run_alone(schedule, test, &spec);
-	} else {
-		wait_down_to(schedule, options->nr_jobs - 1);
-		start(schedule, test, &spec);
-	}
+	/* An earlier spec may have changed the CPUs or the PMUs, so each gets a new snapshot. */
+	if (spec_load(&spec, test->path, &schedule->pool->options->judge.spec) ||
+	    wait_for_turn(schedule, &spec) || machine_snapshot(&machine, NULL))
+		return -1;
+	if (schedule->pool->signal || !spec_can_run(&spec, &machine, &test->result))
+		return 0;
+	if (!spec.config.sysctls.nr)
+		return start(schedule, test, &spec, &machine);
+	run_with_sysctls(schedule, test, &spec, &machine);
+	return 0;
 }
 
 int pool_run(struct pool *pool)
@@ -153,12 +206,14 @@ int pool_run(struct pool *pool)
 	const int signal_fd __close = signals_hold();
 	struct schedule schedule = { .pool = pool,
 				     .signal_fd = signal_fd,
+				     .lock = run_lock_init(pool->module_fd),
 				     .shows_progress = isatty(STDERR_FILENO) };
 
 	if (signal_fd < 0)
 		return -1;
-	for (size_t i = 0; i < pool->tests->nr && !pool->signal; i++)
-		schedule_test(&schedule, &pool->tests->at[i]);
+	vec_for_each(test, pool->tests)
+		if (!pool->signal && !test->result.reason && schedule_test(&schedule, test))
+			result_set(&test->result, OUTCOME_ERROR, "%s", last_error());
 	wait_down_to(&schedule, 0);
 	report_ready(&schedule);
 	vec_free(&schedule.jobs);

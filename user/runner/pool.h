@@ -6,19 +6,19 @@
 #include "runner/worker.h"
 #include "verdict/suite.h"
 
-/* Set the first five, and zero the rest. */
 struct pool {
-	suite *tests;
-	struct machine *machine;
+	suite *tests; /* those that have a result already are only reported */
 	const struct run_options *options;
+	int module_fd; /* an open file of the module, for runner/lock.h */
 	/* Gets each test when it and all before it have their results. */
 	void (*report)(void *context, struct test *test);
 	void *context;
 
+	/* Results. */
+	size_t nr_reported;
 	int signal; /* that ended the run early, or 0 */
 };
 
-/* The module has been loaded. */
 int pool_run(struct pool *pool);
 
 #endif /* RUNNER_POOL_H */

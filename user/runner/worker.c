@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
-#include <ftw.h>
 #include <sys/stat.h>
 
 #include "capture/file.h"
 #include "live/session.h"
 #include "runner/worker.h"
 #include "util/error.h"
+#include "util/folder.h"
 #include "util/path.h"
 #include "verdict/applies.h"
 
 #define OUTPUT_LINES_SHOWN 10
-#define OPEN_FOLDERS 16
+/* Anyone may write, so that a command run as another user can open /dev/stderr. */
+#define OUTPUT_PIPE_MODE 0622
 
 static bool is_program(const char *path)
 {
@@ -66,34 +67,46 @@ bool spec_can_run(const struct spec *spec, const struct machine *machine, struct
 	return true;
 }
 
-static int remove_entry(const char *path, const struct stat *file __maybe_unused,
-			int kind __maybe_unused, struct FTW *place __maybe_unused)
+/* Its path is absolute, because a spec's exec runs in another folder. */
+static char *make_temporary_folder(void)
 {
-	remove(path);
-	return 0;
+	const char *parent = getenv("TMPDIR");
+	char *absolute __free = NULL, *path __free = NULL;
+
+	if (!parent || !*parent)
+		parent = P_tmpdir;
+	absolute = realpath(parent, NULL);
+	if (absolute)
+		path = xasprintf("%s/perfattr.XXXXXX", absolute);
+	if (!path || !mkdtemp(path))
+		return fail_null("cannot make a temporary folder in %s: %m", parent);
+	return xstrdup(path);
 }
 
-static void export_variables(const struct machine *machine, const struct run_options *options,
-			     const char *scratch)
+static void export_variables(const struct spec *spec, const struct machine *machine,
+			     const struct run_options *options)
 {
 	char *self __free = realpath("/proc/self/exe", NULL);
 
 	setenv("PERF", options->perf, 1);
 	setenv("PERFATTR", self ?: "perfattr", 1);
 	setenv("PMU", tested_pmu(&options->judge, machine) ?: "", 1);
-	setenv("TMPDIR", scratch, 1);
+	setenv("SPEC", basename(spec->path), 1);
 }
 
-static void add_output(struct result *result, char *output, bool gives_reason)
+/* With skip_ret, the last line of the output is the reason. Otherwise its end helps to debug. */
+static void add_output(struct result *result, const struct config *config, struct session *session)
 {
+	char *output = text_trim(session->output);
 	strvec lines __cleanup(strvec_free) = {};
 
-	if (!*text_trim(output))
+	if (result->outcome == OUTCOME_PASS || !*output)
 		return;
 	for (char *tab = output; (tab = strchr(tab, '\t'));)
 		*tab = ' ';
-	text_split(&lines, text_trim(output), "\n");
-	if (gives_reason) {
+	text_split(&lines, output, "\n");
+	if (result->outcome == OUTCOME_SKIP &&
+	    config->skipping_status[WEXITSTATUS(session->end.wait_status)]) {
 		result_set(result, OUTCOME_SKIP, "%s", *vec_last(&lines));
 		return;
 	}
@@ -102,26 +115,33 @@ static void add_output(struct result *result, char *output, bool gives_reason)
 		result_add(result, "  | %s\n", lines.at[i]);
 }
 
-static int capture_command(const struct spec *spec, const char *scratch, struct session *session)
+static char *shell_command(const struct config *config)
+{
+	if (config->exec)
+		return xstrdup(config->exec);
+	return xasprintf("\"$PERF\" %s -o \"$TMPDIR/perf.data\" %s", config->command,
+			 config->args ?: "");
+}
+
+static int capture_command(const struct spec *spec, const char *temporary, struct session *session)
 {
 	const struct config *config = &spec->config;
-	char *folder __free = config->exec ? path_folder(spec->path) : NULL;
-	char *line __free = config->exec ? xstrdup(config->exec) :
-					   xasprintf("\"$PERF\" %s -o \"$TMPDIR/perf.data\" %s",
-						     config->command, config->args ?: "");
+	char *folder __free = path_folder(spec->path), *line __free = shell_command(config);
 	char *argv[] = { "/bin/sh", "-c", line, NULL };
-	struct child child = { .argv = argv,
-			       .folder = folder,
-			       .user = config->user ? getpwnam(config->user) : NULL };
+	struct child child = { .argv = argv };
 	int ends[2], result;
 
-	if (child.user && chown(scratch, child.user->pw_uid, child.user->pw_gid))
-		return fail("cannot give %s to %s: %m", scratch, config->user);
+	if (config->exec)
+		child.folder = folder;
+	if (config->user)
+		child.user = getpwnam(config->user);
+	if (child.user && chown(temporary, child.user->pw_uid, child.user->pw_gid))
+		return fail("cannot give %s to %s: %m", temporary, config->user);
+	setenv("TMPDIR", temporary, 1);
 	if (pipe2(ends, O_CLOEXEC))
 		return fail("cannot make a pipe: %m");
 	fcntl(ends[0], F_SETFL, O_NONBLOCK);
-	/* So that any user can open /dev/stderr. */
-	fchmod(ends[1], 0622);
+	fchmod(ends[1], OUTPUT_PIPE_MODE);
 	child.output_fd = ends[1];
 	session->output_fd = ends[0];
 	session->child = &child;
@@ -132,44 +152,50 @@ static int capture_command(const struct spec *spec, const char *scratch, struct 
 	return result;
 }
 
-void spec_run(struct spec *spec, struct machine *machine, const struct run_options *options,
-	      struct result *result)
+static int record_command(const struct spec *spec, struct session *session,
+			  struct recording *recording)
 {
-	char *scratch __free = xasprintf("%s/perfattr.XXXXXX", getenv("TMPDIR") ?: "/tmp");
-	char *saved __free = options->captures ? xasprintf("%s/%s.data", options->captures,
-							   basename(spec->path)) :
-						 NULL;
-	struct recording recording = { .path = saved };
+	char *temporary __free = make_temporary_folder();
+	int error;
+
+	if (!temporary)
+		return -1;
+	error = recording_start(recording);
+	if (!error) {
+		error = capture_command(spec, temporary, session);
+		if (recording_stop(recording))
+			error = -1;
+	}
+	remove_tree(AT_FDCWD, temporary);
+	if (!error && session->signal)
+		return fail("interrupted");
+	return error;
+}
+
+void spec_run(struct spec *spec, struct machine *machine, const struct run_options *options,
+	      const char *capture_name, struct result *result)
+{
+	char *capture_path __free = NULL;
+	struct recording recording = {};
 	struct session session = { .machine = machine,
 				   .time_limit_ns = spec->config.timeout_ns,
 				   .sink = recording_sink,
 				   .context = &recording };
 	struct evidence evidence;
-	int error;
 
-	if (!mkdtemp(scratch)) {
-		result_set(result, OUTCOME_ERROR, "cannot make %s: %m", scratch);
-		return;
-	}
-	export_variables(machine, options, scratch);
-	setenv("SPEC", basename(spec->path), 1);
+	if (options->captures)
+		capture_path = xasprintf("%s/%s.data", options->captures, capture_name);
+	recording.path = capture_path;
+	export_variables(spec, machine, options);
+	/* The snapshot was taken before the spec's own sysctls were set. */
 	machine_snapshot_sysctls(machine);
-	error = recording_start(&recording) ?:
-			capture_command(spec, scratch, &session) | recording_stop(&recording);
-	nftw(scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-	if (error || session.signal) {
-		result_set(result, OUTCOME_ERROR, "%s", error ? last_error() : "interrupted");
-		capture_free(&recording.capture);
-		return;
+	if (record_command(spec, &session, &recording)) {
+		result_set(result, OUTCOME_ERROR, "%s", last_error());
+	} else {
+		evidence_init(&evidence, &recording.capture);
+		judge(spec, &evidence, &options->judge, result);
+		evidence_free(&evidence);
+		add_output(result, &spec->config, &session);
 	}
-
-	evidence_init(&evidence, &recording.capture);
-	judge(spec, &evidence, &options->judge, result);
-	evidence_free(&evidence);
 	capture_free(&recording.capture);
-	if (result->outcome != OUTCOME_PASS)
-		add_output(
-			result, session.output,
-			result->outcome == OUTCOME_SKIP &&
-				spec->config.skipping_status[WEXITSTATUS(session.end.wait_status)]);
 }

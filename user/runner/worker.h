@@ -14,8 +14,8 @@ struct run_options {
 
 /* What can be known without running anything. If it cannot run, sets @result. */
 bool spec_can_run(const struct spec *spec, const struct machine *machine, struct result *result);
-/* For a process of its own, which has no other children. */
+/* The calling process must have no other children. @capture_name is for --captures. */
 void spec_run(struct spec *spec, struct machine *machine, const struct run_options *options,
-	      struct result *result);
+	      const char *capture_name, struct result *result);
 
 #endif /* RUNNER_WORKER_H */

@@ -3,81 +3,134 @@
 #include <sys/wait.h>
 
 #include "attr/value.h"
+#include "diagnose/story.h"
 #include "util/shell.h"
 #include "util/text.h"
 #include "verdict/ending.h"
 
-/* 0 if there was none. perf itself exits with 129, which would be SIGHUP, on bad usage. */
+/* What perf exits with when it rejects its command line. */
+#define PERF_USAGE_STATUS 129
+
+/* 0 if there was none. The shell that runs perf turns a signal into an exit status. */
 static int fatal_signal(const struct config *config, int wait_status)
 {
 	const int status = WEXITSTATUS(wait_status);
 
 	if (WIFSIGNALED(wait_status))
 		return WTERMSIG(wait_status);
-	if (config->exec || config->allowed_status[status] ||
-	    status <= SHELL_SIGNAL_BASE + SIGHUP || status > SHELL_SIGNAL_BASE + SIGSYS)
+	if (config->exec || config->allowed_status[status] || status <= PERF_USAGE_STATUS ||
+	    status > SHELL_SIGNAL_BASE + SIGSYS)
 		return 0;
 	return status - SHELL_SIGNAL_BASE;
 }
 
-static char *describe_last_refusal(struct view *view)
+static bool opened_real_event(const struct capture *capture)
 {
-	char *text;
-	FILE *out = text_stream(&text);
-	size_t i = view->capture->calls.nr;
-
-	while (i && !call_refused(view->capture->calls.at[i - 1]))
-		i--;
-	if (i) {
-		fputs("its last refused call was ", out);
-		describe_name(out, view, view->capture->calls.at[i - 1]);
-		fprintf(out, ": %s", errno_name(call_errno(view->capture->calls.at[i - 1])));
-	} else {
-		fputs("no call was refused", out);
-	}
-	fclose(out);
-	return text;
+	vec_for_each(call, &capture->calls)
+		if (!call_refused(*call) && !(*call)->is_probe)
+			return true;
+	return false;
 }
 
-bool ended_well(const struct config *config, struct view *view, struct result *result)
+/* perf stat does without a refused event: it starts the workload, which enables the others. */
+static bool measured_despite(const struct capture *capture, const struct call *refused)
 {
+	vec_for_each(at, &capture->calls) {
+		const struct call *call = *at;
+
+		if (call_process(call) == call_process(refused) &&
+		    call_was_open_at(call, refused) && call_get(call, FIELD_disabled) &&
+		    call->release && call->release->time_enabled)
+			return true;
+	}
+	return false;
+}
+
+/* The refused call after which its process gave up; NULL if there is none. */
+static const struct call *fatal_refusal(const struct capture *capture)
+{
+	struct story story __cleanup(story_free);
+
+	story_build(&story, capture);
+	if (!story.last_failure || story.failed_operation ||
+	    measured_despite(capture, story.last_failure))
+		return NULL;
+	return story.last_failure;
+}
+
+/* Whether perf's wrong status only means that this machine, or this perf, lacks a feature. */
+static bool is_unsupported(const struct spec *spec, const struct capture *capture,
+			   enum agreement agreement)
+{
+	if (!spec->config.command || spec->config.test_ret || agreement == CALLS_CONTRADICT)
+		return false;
+	if (WEXITSTATUS(capture->end.wait_status) != PERF_USAGE_STATUS)
+		return fatal_refusal(capture);
+	/* perf's own specs have no other way to say that they need an optional part of perf. */
+	return (spec->is_plain || agreement == CALLS_NOT_COMPARED) && !opened_real_event(capture);
+}
+
+static char *describe_last_refusal(struct view *view)
+{
+	for (size_t i = view->capture->calls.nr; i--;) {
+		const struct call *call = view->capture->calls.at[i];
+
+		if (call_refused(call))
+			return xasprintf("its last refused call was %s: %s", view_name(view, call),
+					 errno_name(call_errno(call)));
+	}
+	return xstrdup("no call was refused");
+}
+
+static void judge_wrong_status(const struct spec *spec, struct view *view, enum agreement agreement,
+			       struct result *result)
+{
+	const struct config *config = &spec->config;
+	const int status = WEXITSTATUS(view->capture->end.wait_status);
+	char *refusal __free = describe_last_refusal(view);
+	enum outcome outcome = OUTCOME_FAIL;
+
+	if (config->skipping_status[status] || is_unsupported(spec, view->capture, agreement))
+		outcome = OUTCOME_SKIP;
+	/* The missing event is the better reason. */
+	if (outcome == OUTCOME_SKIP && agreement == CALLS_NOT_COMPARED)
+		return;
+
+	if (config->skipping_status[status]) {
+		result_free(result);
+		result_set(result, OUTCOME_SKIP,
+			   "the command says that it does not apply (status %d)", status);
+		return;
+	}
+	result_set(result, outcome, "%s exited with %d, not %s; %s",
+		   config->command ? "perf" : "the command", status, config->ret ?: "0", refusal);
+}
+
+void judge_ending(const struct spec *spec, struct view *view, enum agreement agreement,
+		  struct result *result)
+{
+	const struct config *config = &spec->config;
 	const struct record_end *end = &view->capture->end;
-	const int status = WEXITSTATUS(end->wait_status),
-		  signal = fatal_signal(config, end->wait_status);
+	const int status = WEXITSTATUS(end->wait_status);
+	const int signal = fatal_signal(config, end->wait_status);
 	const bool has_status = end->header.flags & END_HAS_STATUS;
-	char *refusal __free = NULL;
 
 	if (end->header.flags & END_TIMED_OUT) {
 		result_set(result, OUTCOME_FAIL,
 			   "%s when the time was up, and the whole tree was killed",
 			   has_status ? "the command had left processes running" :
 					"the command still ran");
-		return false;
+		return;
 	}
 	if (!has_status || (!config->command && !config->exec && !config->ret))
-		return true;
-	if (signal) {
+		return;
+
+	if (signal)
 		result_set(result, OUTCOME_FAIL, "the command died of signal %d (%s)", signal,
 			   strsignal(signal));
-		return false;
-	}
-	if (shell_could_not_run(status)) {
+	else if (shell_could_not_run(status))
 		result_set(result, OUTCOME_FAIL,
 			   "the command was not found or cannot be run (status %d)", status);
-		return false;
-	}
-	if (config->allowed_status[status])
-		return true;
-	if (config->skipping_status[status]) {
-		result_free(result);
-		result_set(result, OUTCOME_SKIP,
-			   "the command says that it does not apply (status %d)", status);
-		return false;
-	}
-
-	refusal = describe_last_refusal(view);
-	result_set(result, config->command && !config->test_ret ? OUTCOME_SKIP : OUTCOME_FAIL,
-		   "%s exited with %d, not %s; %s", config->command ? "perf" : "the command",
-		   status, config->ret ?: "0", refusal);
-	return false;
+	else if (!config->allowed_status[status])
+		judge_wrong_status(spec, view, agreement, result);
 }

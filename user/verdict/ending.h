@@ -4,10 +4,18 @@
 #define VERDICT_ENDING_H
 
 #include "report/describe.h"
-#include "spec/config.h"
+#include "spec/spec.h"
 #include "verdict/result.h"
 
-/* If not, sets @result to a failure or a skip. */
-bool ended_well(const struct config *config, struct view *view, struct result *result);
+/* How the calls compare with the spec, as far as that bears on a wrong exit status. */
+enum agreement {
+	CALLS_AGREE, /* although some may be missing */
+	CALLS_CONTRADICT, /* the spec allows one of them nowhere */
+	CALLS_NOT_COMPARED, /* the spec is skipped, because this machine lacks its events */
+};
+
+/* @result holds the verdict on the calls. A wrong ending makes it a failure or a skip. */
+void judge_ending(const struct spec *spec, struct view *view, enum agreement agreement,
+		  struct result *result);
 
 #endif /* VERDICT_ENDING_H */

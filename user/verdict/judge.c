@@ -6,21 +6,12 @@
 #include "verdict/applies.h"
 #include "verdict/ending.h"
 #include "verdict/judge.h"
+#include "verdict/signature.h"
 
 /* By the bits of enum relaxation. */
 static const char *const relaxation_names[] = {
 	"the PMU bits of config", "ID and IDENTIFIER",	 "the GROUP read format",
 	"the tracking dummy",	  "the other core PMUs", "grouping",
-};
-
-struct tally {
-	size_t nr_matched;
-	size_t nr_refused; /* sections that are unmatched, and that a refused call would have met */
-	const struct section *refused_section; /* the first of those, and its call */
-	const struct event *refused_event;
-	bool has_forbidden_refusal;
-	struct index unmatched;
-	bool *is_refused; /* by section */
 };
 
 void evidence_init(struct evidence *evidence, struct capture *capture)
@@ -129,60 +120,17 @@ static unsigned int choose_relaxations(const struct match *model)
 	return needed;
 }
 
-/* A member that was opened alone, after its leader was refused, still stands for its section. */
-static void count_refusal(struct match *match, const struct event *event, struct tally *tally)
-{
-	if (!call_refused(event_call(event)))
-		return;
-	tally->has_forbidden_refusal |=
-		match->left_over[event->number] && match_needs_section(match, event);
-	index_find(&tally->unmatched, NULL, event_call(event)->attr, &match->found);
-	vec_for_each(section, &match->found) {
-		if (tally->is_refused[(*section)->number] ||
-		    count_differences(&match->rules, *section, event))
-			continue;
-		tally->is_refused[(*section)->number] = true;
-		if (!tally->nr_refused++) {
-			tally->refused_section = *section;
-			tally->refused_event = event;
-		}
-	}
-}
-
-static struct tally take_tally(struct match *match)
-{
-	struct tally tally = { .is_refused =
-				       arena_array(&match->arena, bool, match->spec->sections.nr) };
-
-	vec_for_each(section, &match->spec->sections) {
-		if (match->load[section->number])
-			tally.nr_matched++;
-		else
-			index_add(&tally.unmatched, &match->rules, section, NULL);
-	}
-	vec_for_each(root, &match->topology->roots) {
-		count_refusal(match, root, &tally);
-		vec_for_each(member, &root->members)
-			count_refusal(match, member, &tally);
-	}
-	index_free(&tally.unmatched);
-	return tally;
-}
-
-static void report_mismatch(struct view *view, struct match *match, struct result *result)
+static void report_mismatch(struct view *view, struct match *match, const struct findings *findings,
+			    struct result *result)
 {
 	char *details __free = NULL, *summary __free = NULL;
-	struct findings findings = {};
-	FILE *out;
+	FILE *out = text_stream(&details);
 
-	explain(match, &findings);
-	out = text_stream(&details);
-	print_findings(out, view, match, &findings);
+	print_findings(out, view, match, findings);
 	fclose(out);
 	out = text_stream(&summary);
-	summarise_findings(out, match, &findings);
+	summarise_findings(out, match, findings);
 	fclose(out);
-	vec_free(&findings.list);
 	result_add(result, "%s", details);
 	result_set(result, OUTCOME_FAIL, "%s",
 		   *summary ? summary : "the calls do not meet the spec");
@@ -191,11 +139,11 @@ static void report_mismatch(struct view *view, struct match *match, struct resul
 static void report_refusal(struct view *view, const struct tally *tally, enum outcome outcome,
 			   const char *preface, struct result *result)
 {
-	const struct call *call = event_call(tally->refused_event);
+	const struct call *call = event_call(tally->refusals[tally->first_refused->number]);
 	char *text __free = NULL;
 	FILE *out = text_stream(&text);
 
-	describe_section(out, tally->refused_section);
+	describe_section(out, tally->first_refused);
 	fputs(" was refused: ", out);
 	describe_name(out, view, call);
 	fclose(out);
@@ -238,12 +186,13 @@ static char *describe_basis(const struct evidence *evidence, const struct match 
 	return text;
 }
 
-static void compare(struct spec *spec, bool expects_events, struct evidence *evidence,
-		    const struct judge_options *options, struct result *result)
+static enum agreement compare(struct spec *spec, bool expects_events, struct evidence *evidence,
+			      const struct judge_options *options, struct result *result)
 {
 	struct view *view = &evidence->view;
 	struct match match __cleanup(match_free) = { .rules.capture = view->capture, .spec = spec };
 	char *basis __free = NULL;
+	struct findings findings = {};
 	struct tally tally;
 	int met;
 
@@ -254,14 +203,19 @@ static void compare(struct spec *spec, bool expects_events, struct evidence *evi
 		met = fail("cannot tell, because the capture lacks %s", match.rules.missing_fact);
 	if (met < 0) {
 		result_set(result, OUTCOME_ERROR, "%s", last_error());
-		return;
+		return CALLS_NOT_COMPARED;
 	}
 	tally = take_tally(&match);
 	basis = describe_basis(evidence, &match, &tally, options);
 
-	if (!met)
-		report_mismatch(view, &match, result);
-	if (!tally.nr_matched && tally.nr_refused && !tally.has_forbidden_refusal)
+	if (!met) {
+		explain(&match, &findings);
+		report_mismatch(view, &match, &findings, result);
+	}
+	result->signature = make_signature(view, &match, &findings, &tally);
+	vec_free(&findings.list);
+
+	if (tally_is_only_refusals(&tally))
 		report_refusal(view, &tally, OUTCOME_SKIP, "", result);
 	else if (met && expects_events && !spec->sections.nr)
 		result_set(result, OUTCOME_SKIP, "this machine has none of the spec's events");
@@ -274,6 +228,12 @@ static void compare(struct spec *spec, bool expects_events, struct evidence *evi
 		result_set(result, OUTCOME_PASS, "%s", basis);
 	if (result->outcome != OUTCOME_PASS)
 		result_add(result, "%s\n", basis);
+
+	if (met && expects_events && !spec->sections.nr)
+		return CALLS_NOT_COMPARED;
+	if (met || !has_contradicting_event(&match, &tally))
+		return CALLS_AGREE;
+	return CALLS_CONTRADICT;
 }
 
 void judge(struct spec *spec, struct evidence *evidence, const struct judge_options *options,
@@ -281,7 +241,7 @@ void judge(struct spec *spec, struct evidence *evidence, const struct judge_opti
 {
 	const struct capture *capture = evidence->view.capture;
 	const bool expects_events = spec->sections.nr;
-	struct result ending __cleanup(result_free) = {};
+	enum agreement agreement = CALLS_NOT_COMPARED;
 
 	if (capture_check_whole(capture)) {
 		result_set(result, OUTCOME_ERROR, "%s", last_error());
@@ -290,13 +250,9 @@ void judge(struct spec *spec, struct evidence *evidence, const struct judge_opti
 	if (!spec_applies(&spec->config, &capture->machine, result))
 		return;
 	if (bind(spec, &evidence->view, options, result))
-		compare(spec, expects_events, evidence, options, result);
-	else if (result->outcome == OUTCOME_SKIP &&
-		 !ended_well(&spec->config, &evidence->view, &ending) &&
-		 ending.outcome == OUTCOME_SKIP)
-		return;
+		agreement = compare(spec, expects_events, evidence, options, result);
 	if (result->outcome != OUTCOME_ERROR)
-		ended_well(&spec->config, &evidence->view, result);
+		judge_ending(spec, &evidence->view, agreement, result);
 }
 
 void apply_strictness(const struct judge_options *options, struct result *result)

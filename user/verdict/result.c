@@ -1,18 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdarg.h>
-#include <sys/uio.h>
 
 #include "util/error.h"
 #include "verdict/result.h"
-
-/* The two texts follow it. */
-struct envelope {
-	u64 duration_ns;
-	u32 outcome;
-	u32 is_foreign;
-	u64 reason_len;
-	u64 details_len;
-};
 
 void result_set(struct result *result, enum outcome outcome, const char *format, ...)
 {
@@ -41,46 +31,41 @@ void result_free(struct result *result)
 {
 	free(result->reason);
 	free(result->details);
+	free(result->signature);
 	*result = (struct result){};
 }
 
-int result_send(const struct result *result, int fd)
+/* The file holds the struct, and then each text whose pointer is not NULL, with its NUL. */
+int result_send(const struct result *result, FILE *file)
 {
-	struct envelope envelope = { result->duration_ns, result->outcome, result->is_foreign,
-				     strlen(result->reason), strlen(result->details ?: "") };
-	const struct iovec parts[] = {
-		{ &envelope, sizeof(envelope) },
-		{ result->reason, envelope.reason_len },
-		{ result->details, envelope.details_len },
-	};
+	const char *const texts[] = { result->reason, result->details, result->signature };
 
-	return pwritev(fd, parts, ARRAY_SIZE(parts), 0) < 0 ?
-		       fail("cannot hand over a result: %m") :
-		       0;
-}
-
-static char *receive_text(int fd, size_t len, size_t offset)
-{
-	char *text = xcalloc(len + 1, 1);
-
-	if (pread(fd, text, len, (off_t)offset) < 0)
-		*text = '\0';
-	return text;
-}
-
-int result_receive(struct result *result, int fd)
-{
-	struct envelope envelope;
-
-	if (pread(fd, &envelope, sizeof(envelope), 0) != sizeof(envelope))
-		return fail("the process that ran this spec ended without a result");
-	*result = (struct result){
-		.outcome = envelope.outcome,
-		.is_foreign = envelope.is_foreign,
-		.duration_ns = envelope.duration_ns,
-		.reason = receive_text(fd, envelope.reason_len, sizeof(envelope)),
-		.details = receive_text(fd, envelope.details_len,
-					sizeof(envelope) + envelope.reason_len),
-	};
+	fwrite(result, sizeof(*result), 1, file);
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+		if (texts[i])
+			fwrite(texts[i], strlen(texts[i]) + 1, 1, file);
+	if (fflush(file) || ferror(file))
+		return fail("cannot hand over a result: %m");
 	return 0;
+}
+
+int result_receive(struct result *result, FILE *file)
+{
+	char **const texts[] = { &result->reason, &result->details, &result->signature };
+	bool is_whole;
+
+	rewind(file);
+	is_whole = fread(result, sizeof(*result), 1, file);
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
+		const bool was_sent = *texts[i];
+		size_t room = 0;
+
+		*texts[i] = NULL;
+		if (is_whole && was_sent)
+			is_whole = getdelim(texts[i], &room, '\0', file) > 0 && !feof(file);
+	}
+	if (is_whole)
+		return 0;
+	result_free(result);
+	return fail("the process that ran this spec ended without a result");
 }

@@ -21,6 +21,7 @@ struct result {
 	u64 duration_ns;
 	char *reason; /* one line */
 	char *details; /* lines, or NULL */
+	char *signature; /* see verdict/signature.h; NULL if no calls were compared */
 };
 
 /* The arguments may include the old reason. */
@@ -31,7 +32,7 @@ void result_add(struct result *result, const char *format, ...) __printf(2, 3);
 void result_free(struct result *result);
 
 /* To and from another process, through a file. */
-int result_send(const struct result *result, int fd);
-int result_receive(struct result *result, int fd);
+int result_send(const struct result *result, FILE *file);
+int result_receive(struct result *result, FILE *file);
 
 #endif /* VERDICT_RESULT_H */

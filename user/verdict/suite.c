@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "util/error.h"
+#include "util/map.h"
 #include "verdict/suite.h"
 
 /* Not what an editor or patch(1) leaves beside a spec. */
@@ -32,6 +33,50 @@ static int add_folder(suite *tests, const char *folder)
 		    fail("%s: no specs here; in a folder, they are the files named test-*", folder);
 }
 
+static bool has_file_name(const void *test, const void *name)
+{
+	return streq(basename(((const struct test *)test)->path), name);
+}
+
+static struct test *find_by_file_name(const struct map *tests, const char *name)
+{
+	return map_find(tests, hash_text(name, 0), has_file_name, name);
+}
+
+static char *make_capture_name(const struct map *by_file_name, const struct test *test,
+			       size_t number)
+{
+	char *name = xstrdup(basename(test->path));
+
+	if (!test->shares_file_name)
+		return name;
+	while (find_by_file_name(by_file_name, name)) {
+		char *taken __free = name;
+
+		name = xasprintf("%s.%zu", taken, number);
+	}
+	return name;
+}
+
+static void name_tests(suite *tests)
+{
+	struct map by_file_name __cleanup(map_free) = {};
+
+	vec_for_each(test, tests) {
+		const char *name = basename(test->path);
+		struct test *first = find_by_file_name(&by_file_name, name);
+
+		if (first)
+			first->shares_file_name = test->shares_file_name = true;
+		else
+			map_add(&by_file_name, hash_text(name, 0), test);
+	}
+	vec_for_each(test, tests) {
+		test->name = test->shares_file_name ? test->path : basename(test->path);
+		test->capture_name = make_capture_name(&by_file_name, test, test - tests->at + 1);
+	}
+}
+
 int suite_collect(suite *tests, char *const *operands)
 {
 	for (; *operands; operands++) {
@@ -42,15 +87,7 @@ int suite_collect(suite *tests, char *const *operands)
 		else if (add_folder(tests, *operands))
 			return -1;
 	}
-	vec_for_each(test, tests) {
-		test->name = basename(test->path);
-		for (struct test *other = tests->at; other < test; other++) {
-			if (streq(basename(other->path), basename(test->path))) {
-				other->name = other->path;
-				test->name = test->path;
-			}
-		}
-	}
+	name_tests(tests);
 	return 0;
 }
 
@@ -58,6 +95,7 @@ void suite_free(suite *tests)
 {
 	vec_for_each(test, tests) {
 		free(test->path);
+		free(test->capture_name);
 		result_free(&test->result);
 	}
 	vec_free(tests);

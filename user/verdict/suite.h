@@ -6,8 +6,10 @@
 #include "verdict/result.h"
 
 struct test {
-	char *path;
-	const char *name; /* the file's, or the path if another file has that too */
+	char *path; /* NULL for a result that stands for no file */
+	bool shares_file_name; /* with another test */
+	const char *name; /* the file's name, or the path if that is shared */
+	char *capture_name; /* the file's name, with the test's number added if that is shared */
 	struct result result; /* its reason is NULL until it is there */
 };
 
