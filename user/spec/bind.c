@@ -208,7 +208,7 @@ static int add_for_pmu(struct binder *binder, const struct section *model, size_
 		set_encodings(binder, copy, event->text, event, own.at, own.nr);
 	vec_free(&own);
 
-	if (pmu) {
+	if (pmu && (named || !model->ignores_event)) {
 		constrain(binder, copy, "pmu", pmu->name, named ? named->origin : model->origin)
 			->text = pmu->name;
 		if (!pmu->is_core || machine_nr_core_pmus(binder->machine) > 1)
@@ -398,6 +398,8 @@ enum lookup spec_bind(struct spec *spec, const struct binding *binding)
 		struct section *section = &binder.sections.at[i];
 
 		section->number = i;
+		if (section->ignores_event)
+			unconstrain(&binder, section, section_find(section, "event"));
 		if (binder.leaders.at[i] == NO_LEADER)
 			continue;
 		section->leader = &binder.sections.at[binder.leaders.at[i]];

@@ -28,6 +28,7 @@ struct section {
 	bool optional;
 	bool if_present;
 	bool has_repeat;
+	bool ignores_event; /* under --ignore; it is looked up only for "sample_period = auto" */
 	/* How many events it stands for; for a member, in each group. */
 	u64 min_events;
 	u64 max_events;

@@ -109,6 +109,15 @@ static int load_section(struct loader *loader, const struct ini_section *text,
 	return section_parse(section, text, base, &loader->spec->arena);
 }
 
+/* Whether @key names the event whose period "sample_period = auto" stands for. */
+static bool gives_period(const struct section *section, const char *key)
+{
+	const struct constraint *period = section_needs(section, "sample_period");
+
+	return (streq(key, "event") || streq(key, "metric")) && section_needs(section, key) &&
+	       period && period->choices->text;
+}
+
 /* An ignored key becomes '*', which also keeps "others = 0" off it. */
 static void ignore_keys(struct spec *spec, const strvec *ignored)
 {
@@ -117,8 +126,12 @@ static void ignore_keys(struct spec *spec, const strvec *ignored)
 
 		constraint_identify(anything, *name);
 		anything->text = "*";
-		vec_for_each(section, &spec->sections)
-			section_constrain(section, anything);
+		vec_for_each(section, &spec->sections) {
+			if (gives_period(section, anything->key))
+				section->ignores_event = true;
+			else
+				section_constrain(section, anything);
+		}
 	}
 }
 
