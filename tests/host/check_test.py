@@ -142,7 +142,7 @@ def test_case_5_skip_names_the_refusal_and_still_compares():
     capture = Capture().also(errno=errno.EOPNOTSUPP, sample_type=2048).also(**CLOCK)
     has(
         check(
-            capture, '[config]\ncommand = record\n[event]\ntype = 1\nconfig = 0', 4, exit_status=255
+            capture, '[config]\ncommand = record\n[event]\ntype = 1\nconfig = 0', 1, exit_status=255
         ),
         'perf exited with 255, not 0; its last refused call was cycles: EOPNOTSUPP',
         'config: expected CPU_CLOCK',
