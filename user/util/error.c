@@ -4,9 +4,11 @@
 #include <stdio.h>
 
 #include "util/error.h"
-#include "util/text.h"
+#include "util/escape.h"
 
-static char message[4096];
+#define MESSAGE_MAX 4096
+
+static char message[MESSAGE_MAX];
 
 void set_error(const char *format, ...)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A function that fails returns -1 or NULL, and leaves a message that names the cause and, where
- * there is one, the remedy. Whoever talks to the user prints it.
+ * there is one, the remedy. The subcommand prints it.
  */
 #ifndef UTIL_ERROR_H
 #define UTIL_ERROR_H
@@ -16,7 +16,7 @@ enum status report_error(void);
 
 #define fail(...) (set_error(__VA_ARGS__), -1)
 #define fail_null(...) (set_error(__VA_ARGS__), NULL)
-/* For subcommands: says it at once, and gives the exit status. */
+/* For subcommands: prints the message at once, and returns the exit status. */
 #define fail_now(...) (set_error(__VA_ARGS__), report_error())
 
 #endif /* UTIL_ERROR_H */
