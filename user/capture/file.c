@@ -91,7 +91,9 @@ int capture_writer_close(struct capture_writer *writer)
 
 int recording_start(struct recording *recording)
 {
-	return recording->path ? capture_writer_open(&recording->writer, recording->path) : 0;
+	if (!recording->path)
+		return 0;
+	return capture_writer_open(&recording->writer, recording->path);
 }
 
 int recording_sink(void *context, const void *records, size_t len)
@@ -99,10 +101,14 @@ int recording_sink(void *context, const void *records, size_t len)
 	struct recording *recording = context;
 
 	capture_sink(&recording->capture, records, len);
-	return recording->path ? capture_writer_sink(&recording->writer, records, len) : 0;
+	if (!recording->path)
+		return 0;
+	return capture_writer_sink(&recording->writer, records, len);
 }
 
 int recording_stop(struct recording *recording)
 {
-	return recording->path ? capture_writer_close(&recording->writer) : 0;
+	if (!recording->path)
+		return 0;
+	return capture_writer_close(&recording->writer);
 }

@@ -6,7 +6,7 @@
 #include "capture/capture.h"
 #include "util/output.h"
 
-/* Gives @sink every whole record. A file that was cut short is no error: it lacks its end. */
+/* Gives @sink every whole record. @path may be "-". A file that was cut short is no error here: see capture_check_whole(). */
 int capture_file_read(const char *path, record_sink_fn *sink, void *context);
 /* The same into @capture, with its feature probes not yet marked. */
 int capture_load(struct capture *capture, const char *path);
@@ -22,7 +22,7 @@ int capture_writer_open(struct capture_writer *writer, const char *path);
 int capture_writer_sink(void *writer, const void *records, size_t len);
 int capture_writer_close(struct capture_writer *writer);
 
-/* A capture in memory, which is saved as well if it has a path. Set that, and zero the rest. */
+/* A capture in memory, which is also saved to @path unless that is NULL. Zero the rest. */
 struct recording {
 	const char *path;
 	struct capture capture;

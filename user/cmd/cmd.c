@@ -12,32 +12,42 @@ static bool wants_help;
 static const struct cmd_option help_option = { "help", 'h', NULL, "show this help",
 					       .flag = &wants_help };
 
-/* The options of all tables in a row, and the same as getopt_long() wants them. */
+/* The options of all of a subcommand's tables, also in the forms that getopt_long() wants. */
 struct parser {
 	const struct cmd_option *options[MAX_OPTIONS];
 	struct option longs[MAX_OPTIONS + 1];
-	char letters[2 * MAX_OPTIONS + 3];
+	char letters[MAX_OPTIONS * (sizeof("x:") - 1) + sizeof("+:")];
 	int nr;
 };
 
+static void add_letter(struct parser *parser, char letter)
+{
+	parser->letters[strlen(parser->letters)] = letter;
+}
+
 static void parser_add(struct parser *parser, const struct cmd_option *option)
 {
-	char *letters = strchr(parser->letters, '\0');
+	struct option *entry = &parser->longs[parser->nr];
 
-	parser->options[parser->nr] = option;
-	parser->longs[parser->nr] = (struct option){
-		.name = option->name,
-		.has_arg = option->flag ? no_argument : required_argument,
-		.val = option->letter ?: UCHAR_MAX + 1 + parser->nr,
-	};
-	parser->nr++;
-	if (option->letter)
-		sprintf(letters, "%c%s", option->letter, option->flag ? "" : ":");
+	/* An option without a letter gets a value that no letter has. */
+	*entry = (struct option){ .name = option->name, .val = UCHAR_MAX + 1 + parser->nr };
+	if (!option->flag)
+		entry->has_arg = required_argument;
+	if (option->letter) {
+		entry->val = (u8)option->letter;
+		add_letter(parser, option->letter);
+		if (!option->flag)
+			add_letter(parser, ':');
+	}
+	parser->options[parser->nr++] = option;
 }
 
 static void parser_init(struct parser *parser, const struct cmd *cmd)
 {
-	snprintf(parser->letters, sizeof(parser->letters), "%s:", cmd->takes_command ? "+" : "");
+	/* '+' stops at the first operand, and ':' tells a missing value from an unknown option. */
+	if (cmd->takes_command)
+		add_letter(parser, '+');
+	add_letter(parser, ':');
 	for (size_t i = 0; i < ARRAY_SIZE(cmd->options) && cmd->options[i]; i++)
 		for (const struct cmd_option *option = cmd->options[i]; option->name; option++)
 			parser_add(parser, option);
@@ -66,8 +76,12 @@ static void print_help(const struct cmd *cmd, const struct parser *parser)
 	       cmd->summary);
 	for (int i = 0; i < parser->nr; i++) {
 		const struct cmd_option *option = parser->options[i];
-		int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+		int width;
 
+		if (option->letter)
+			width = printf("  -%c, ", option->letter);
+		else
+			width = printf("      ");
 		width += printf("--%s %s", option->name, option->argument ?: "");
 		printf("%*s%s\n", MAX(HELP_COLUMN - width, 1), "", option->help);
 	}

@@ -23,16 +23,19 @@ static int collect(void *context, const void *records, size_t len)
 		if (record->kind == PERFATTR_HOLDER)
 			namer_note(&collector->namer, (const void *)record, &facts);
 	}
-	return record_flush(&facts, capture_sink, &collector->capture) ?:
-		       capture_sink(&collector->capture, records, len);
+	if (record_flush(&facts, capture_sink, &collector->capture))
+		return -1;
+	return capture_sink(&collector->capture, records, len);
 }
 
 static int read_holders(struct collector *collector)
 {
 	struct stream stream __cleanup(stream_close) = {};
-	const int fd =
-		machine_snapshot(&collector->capture.machine, NULL) ?: module_open("holders");
+	int fd;
 
+	if (machine_snapshot(&collector->capture.machine, NULL))
+		return -1;
+	fd = module_open("holders");
 	if (fd < 0)
 		return -1;
 	stream_open(&stream, fd, 0);
@@ -50,7 +53,9 @@ static enum status holders(int argc __maybe_unused, char **argv __maybe_unused)
 		print_holders(stdout, &view, as_json);
 	namer_free(&collector.namer);
 	capture_free(&collector.capture);
-	return error ? report_error_to(stdout) : STATUS_PASS;
+	if (error)
+		return report_error_to(stdout);
+	return STATUS_PASS;
 }
 
 const struct cmd cmd_holders = {

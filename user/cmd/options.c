@@ -17,7 +17,7 @@ const struct cmd_option judging_options[] = {
 	{ "strict", 0, NULL, "fail on a skip, or a refused optional event",
 	  .flag = &judging.strict },
 	{ "ignore", 0, "FIELD", "leave a field out; may repeat", .list = &judging.spec.ignored },
-	{ "base-dir", 0, "DIR", "where else base files are; may repeat",
+	{ "base-dir", 0, "DIR", "also look here for base files; may repeat",
 	  .list = &judging.spec.base_folders },
 	{ "pmu", 0, "NAME", "the PMU that conformance specs test", .text = &judging.tested_pmu },
 	{},
@@ -58,6 +58,7 @@ enum status report_error_to(FILE *out)
 }
 
 const struct cmd_option reach_options[] = {
-	{ "all", 0, NULL, "also probes, CPU-wide breakpoints and sigtrap", .flag = &reaches_out },
+	{ "all", 0, NULL, "also k/uprobes, CPU-wide breakpoints and sigtrap",
+	  .flag = &reaches_out },
 	{},
 };

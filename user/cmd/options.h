@@ -7,7 +7,7 @@
 #include "cmd/cmd.h"
 #include "verdict/judge.h"
 
-/* --pmu-events, for whatever names events. */
+/* --pmu-events, for the subcommands that name events. */
 extern const struct cmd_option naming_options[];
 
 /* For run and check. */
@@ -23,7 +23,7 @@ extern const struct cmd_option json_options[];
 extern bool as_json;
 enum status report_error_to(FILE *out);
 
-/* --all, for whatever makes recorded calls again. */
+/* --all, for replay and why: also make the calls that affect other processes. */
 extern const struct cmd_option reach_options[];
 extern bool reaches_out;
 

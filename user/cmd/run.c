@@ -8,7 +8,7 @@
 #include "verdict/junit.h"
 #include "verdict/ktap.h"
 
-/* With the reader that keeps the probes armed, that is as many as the module allows by default. */
+/* By default the module allows 32 readers, and the runner itself is one. */
 #define MAX_JOBS 31
 
 static const char *jobs = "1", *perf = "perf", *junit_path, *expect_path, *save_expect_path,
@@ -18,9 +18,10 @@ static const struct cmd_option options[] = {
 	{ "jobs", 'j', "N", "run N specs side by side", .text = &jobs },
 	{ "perf", 0, "PATH", "which perf to run", .text = &perf },
 	{ "junit", 0, "FILE", "also write a JUnit report", .text = &junit_path },
-	{ "expect", 0, "FILE", "known results: any change fails", .text = &expect_path },
+	{ "expect", 0, "FILE", "compare with known results; any change fails",
+	  .text = &expect_path },
 	{ "save-expect", 0, "FILE", "write the results for --expect", .text = &save_expect_path },
-	{ "captures", 0, "DIR", "save each capture as DIR/SPEC.data", .text = &captures },
+	{ "captures", 0, "DIR", "save each capture in DIR, as SPEC.data", .text = &captures },
 	{},
 };
 

@@ -31,7 +31,8 @@ int watch(struct session *session, const struct filter *filter, char **argv)
 	    (filter->pmu && !machine_need_pmu(&machine, filter->pmu)))
 		return -1;
 
-	session->child = whole_system ? NULL : &child;
+	if (!whole_system)
+		session->child = &child;
 	session->machine = &machine;
 	session->passes_signals = true;
 	make_stdio_interruptible();

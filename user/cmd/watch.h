@@ -11,7 +11,7 @@
 
 extern const struct cmd_option watch_options[];
 
-/* Captures what the options and @argv ask for into @session, of which the caller sets the sink. */
+/* Captures the command @argv, or the whole system. The caller has set the sink of @session. */
 int watch(struct session *session, const struct filter *filter, char **argv);
 /* Reports lost records; else gives the command's exit status, or dies of the same signal. */
 int watch_status(const struct session *session);

@@ -6,6 +6,7 @@
 #include "util/text.h"
 
 #define MAPFILE_MAX (1 << 20)
+/* The variant and the revision. */
 #define MIDR_VERSION_BITS UINT64_C(0xf0000f)
 #define DASHES_WITH_STEPPING 3
 #define NR_X86_MODELS 256
@@ -37,9 +38,13 @@ const char *cpuid_arch(const char *cpuid)
 {
 	if (strchr(cpuid, ','))
 		return "s390";
+	if (strchr(cpuid, '-') && skip_prefix(cpuid, "0x"))
+		return "riscv";
 	if (strchr(cpuid, '-'))
-		return skip_prefix(cpuid, "0x") ? "riscv" : "x86";
-	return strlen(cpuid) == strlen("0x00000000410fd0c0") ? "arm64" : "powerpc";
+		return "x86";
+	if (strlen(cpuid) == strlen("0x00000000410fd0c0"))
+		return "arm64";
+	return "powerpc";
 }
 
 bool cpuid_matches(const char *pattern, const char *cpuid)

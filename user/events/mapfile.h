@@ -5,7 +5,7 @@
 
 #include "events/pattern.h"
 
-/* The folder under pmu-events/arch, going by the looks of a CPU id. */
+/* The folder under pmu-events/arch, judging by the form of a CPU id. */
 const char *cpuid_arch(const char *cpuid);
 /* Fails if a pattern is malformed, or names an x86 vendor and can match none of its CPUs. */
 int cpuid_pattern_check(const char *pattern);

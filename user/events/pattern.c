@@ -28,21 +28,28 @@ const char *pattern_skip_atom(const char *at)
 				at = end + 1;
 		}
 	}
-	return *at ? at + 1 : at;
+	if (*at)
+		at++;
+	return at;
 }
 
 /* How many copies of its operand regcomp() makes for the operator at @at, which is skipped. */
 static size_t take_repetition(const char **at)
 {
+	const char symbol = *(*at)++;
 	unsigned long low, high = 0;
 	char *end;
 
-	if (*(*at)++ != '{')
-		return (*at)[-1] == '+' ? 2 : 1;
+	if (symbol == '+')
+		return 2;
+	if (symbol != '{')
+		return 1;
 	low = strtoul(*at, &end, 10);
 	if (*end == ',')
 		high = strtoul(end + 1, &end, 10);
-	*at = *end ? end + 1 : end;
+	if (*end)
+		end++;
+	*at = end;
 	return MIN(MAX(low, high), PATTERN_MAX + 1) + !high;
 }
 

@@ -9,11 +9,11 @@
 
 struct child {
 	char *const *argv; /* looked up in PATH */
-	/* In place of @argv: what a copy of this process runs, and exits with. */
+	/* In place of @argv: a forked child calls this, and exits with its result. */
 	int (*function)(void *argument);
 	void *argument;
-	const char *folder; /* NULL for ours */
-	const struct passwd *user; /* NULL for us */
+	const char *folder; /* to run in; NULL for the current one */
+	const struct passwd *user; /* to run as; NULL for the current one */
 	/* If not 0, it writes both outputs here, reads nothing, and has a session of its own. */
 	int output_fd;
 };

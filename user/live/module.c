@@ -11,10 +11,10 @@
 #include "util/text.h"
 
 #define MODULE_NAME "perfattr"
-/* The module keeps the mark, so that the last of several perfattr processes unloads it. */
+/* Marks the module as loaded by perfattr, so that the last perfattr process unloads it. */
 #define TRANSIENT_OPTION "transient=1"
 #define PARAMETERS "/sys/module/" MODULE_NAME "/parameters/"
-#define SMALL_FILE 4096
+#define SYSFS_FILE_MAX 4096
 
 /* Another perfattr may be loading or unloading the module at this moment. */
 #define OPEN_TRIES 100
@@ -40,7 +40,7 @@ static struct kmod_ctx *new_context(void)
 
 static bool locked_down(void)
 {
-	char *state __free = text_read_file("/sys/kernel/security/lockdown", SMALL_FILE, NULL);
+	char *state __free = text_read_file("/sys/kernel/security/lockdown", SYSFS_FILE_MAX, NULL);
 
 	return state && !strstr(state, "[none]");
 }
@@ -81,7 +81,7 @@ static int fail_load(int error, const char *release)
 	}
 }
 
-/* The one in the build tree comes before the installed one. */
+/* Prefers the module in the build tree to the installed one. */
 static int load(void)
 {
 	struct kmod_ctx *context __cleanup(unref_context) = new_context();
@@ -101,15 +101,17 @@ static int load(void)
 			    system.release);
 
 	error = -kmod_module_probe_insert_module(module, 0, TRANSIENT_OPTION, NULL, NULL, NULL);
-	return error && error != EEXIST && error != EBUSY ? fail_load(error, system.release) : 0;
+	if (error && error != EEXIST && error != EBUSY)
+		return fail_load(error, system.release);
+	return 0;
 }
 
-/* The module cannot find out by itself which types the two probe PMUs got at boot. */
-static void tell_type(const char *pmu)
+/* The module cannot find out by itself which types the kprobe and uprobe PMUs got at boot. */
+static void pass_pmu_type(const char *pmu)
 {
 	char *from __free = xasprintf("/sys/bus/event_source/devices/%s/type", pmu);
 	char *to __free = xasprintf(PARAMETERS "%s_type", pmu);
-	char *type __free = text_read_file(from, SMALL_FILE, NULL);
+	char *type __free = text_read_file(from, SYSFS_FILE_MAX, NULL);
 
 	if (type)
 		text_write_file(to, type);
@@ -142,8 +144,8 @@ int module_open(const char *file)
 	for (int tries = 0;; tries++) {
 		int fd;
 
-		tell_type("kprobe");
-		tell_type("uprobe");
+		pass_pmu_type("kprobe");
+		pass_pmu_type("uprobe");
 		fd = openat(debugfs, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 		if (fd >= 0)
 			return fd;
@@ -160,8 +162,9 @@ int module_check_abi(const struct perfattr_hello *hello)
 {
 	if (hello->abi_version == PERFATTR_ABI_VERSION)
 		return 0;
-	return fail("the loaded module speaks ABI %u, and this perfattr %u; run 'rmmod perfattr'",
-		    hello->abi_version, PERFATTR_ABI_VERSION);
+	return fail(
+		"the loaded module has ABI %u, and this perfattr needs %u; run 'rmmod perfattr'",
+		hello->abi_version, PERFATTR_ABI_VERSION);
 }
 
 void module_release(void)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The way into the kernel's own file systems. */
+/* Opens debugfs, tracefs and the like, whether or not they are mounted. */
 #ifndef LIVE_MOUNT_H
 #define LIVE_MOUNT_H
 

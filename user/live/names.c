@@ -13,15 +13,16 @@
 #define FILEID_KERNFS 0xfe
 /* Forgetting costs only a second look-up, and keeps a long recording's memory flat. */
 #define MAX_REMEMBERED 4096
+#define ID_TEXT_MAX 32
 
 static char *cgroup_path(u64 id)
 {
 	struct file_handle *handle __free = xcalloc(1, sizeof(*handle) + sizeof(id));
 	char *root __free = mount_find("cgroup2"), *link __free = NULL, *path __free = NULL;
-	const int root_fd __close = root ? open(root, O_RDONLY | O_CLOEXEC) : -1;
-	int fd __close = -1;
-	const char *below;
+	int root_fd __close = -1, fd __close = -1;
 
+	if (root)
+		root_fd = open(root, O_RDONLY | O_CLOEXEC);
 	if (root_fd < 0)
 		return NULL;
 	handle->handle_bytes = sizeof(id);
@@ -30,8 +31,11 @@ static char *cgroup_path(u64 id)
 	fd = open_by_handle_at(root_fd, handle, O_PATH | O_CLOEXEC);
 	link = xasprintf("/proc/self/fd/%d", fd);
 	path = realpath(link, NULL);
-	below = path ? skip_prefix(path, root) : NULL;
-	return below ? xstrdup(*below ? below : "/") : NULL;
+	if (!path || !skip_prefix(path, root))
+		return NULL;
+	if (streq(path, root))
+		return xstrdup("/");
+	return xstrdup(skip_prefix(path, root));
 }
 
 static const char *next_subfolder(DIR *folder)
@@ -49,16 +53,15 @@ static u64 read_tracepoint_id(DIR *system, const char *event)
 {
 	char *path __free = xasprintf("%s/id", event);
 	const int fd __close = openat(dirfd(system), path, O_RDONLY | O_CLOEXEC);
-	char text[32] = {};
+	char text[ID_TEXT_MAX] = {};
 	u64 id;
 
-	return fd >= 0 && read(fd, text, sizeof(text) - 1) > 0 &&
-			       text_to_u64(text_trim(text), &id) ?
-		       id :
-		       0;
+	if (fd < 0 || read(fd, text, sizeof(text) - 1) <= 0 || !text_to_u64(text_trim(text), &id))
+		return 0;
+	return id;
 }
 
-/* tracefs has no index by id, and thousands of files: read none twice, nor any after the hit. */
+/* tracefs has no index by id, and thousands of files: stop at the hit, and read none twice. */
 static const char *search_system(struct namer *namer, DIR *events, const char *system, u64 wanted)
 {
 	DIR *folder __cleanup(closedir_at) = folder_open(dirfd(events), system);
@@ -81,21 +84,34 @@ static const char *search_system(struct namer *namer, DIR *events, const char *s
 	return NULL;
 }
 
+static DIR *open_trace_events(void)
+{
+	const int tracefs __close = mount_open("tracefs");
+
+	if (tracefs < 0)
+		return NULL;
+	return folder_open(tracefs, "events");
+}
+
 static char *tracepoint_name(struct namer *namer, u64 id)
 {
-	const char *name = id ? map_find(&namer->tracepoint_names, id, NULL, NULL) : NULL, *system;
-	const int tracefs __close = name ? -1 : mount_open("tracefs");
-	DIR *events __cleanup(closedir_at) = tracefs < 0 ? NULL : folder_open(tracefs, "events");
+	DIR *events __cleanup(closedir_at) = NULL;
+	const char *name = NULL, *system;
 
+	if (id)
+		name = map_find(&namer->tracepoint_names, id, NULL, NULL);
+	if (!name)
+		events = open_trace_events();
 	while (!name && events && (system = next_subfolder(events)))
 		name = search_system(namer, events, system, id);
-	return name ? xstrdup(name) : NULL;
+	if (!name)
+		return NULL;
+	return xstrdup(name);
 }
 
 u64 tracepoint_id(const char *name)
 {
-	const int tracefs __close = mount_open("tracefs");
-	DIR *events __cleanup(closedir_at) = tracefs < 0 ? NULL : folder_open(tracefs, "events");
+	DIR *events __cleanup(closedir_at) = open_trace_events();
 	char *path __free = xstrdup(name);
 
 	if (!events || !strchr(path, ':') || strpbrk(path, "/."))
@@ -104,7 +120,8 @@ u64 tracepoint_id(const char *name)
 	return read_tracepoint_id(events, path);
 }
 
-static bool first_sight(struct map *seen, u64 id)
+/* False if it has been seen before. */
+static bool mark_seen(struct map *seen, u64 id)
 {
 	if (map_find(seen, id, NULL, NULL))
 		return false;
@@ -126,7 +143,7 @@ static void add_fact(record_buffer *facts, u64 time, const char *kind, u64 id, c
 
 static void note_cgroup(struct namer *namer, u64 time, u64 id, record_buffer *facts)
 {
-	if (id != namer->last_cgroup && first_sight(&namer->cgroups_seen, id))
+	if (id != namer->last_cgroup && mark_seen(&namer->cgroups_seen, id))
 		add_fact(facts, time, "cgroup", id, cgroup_path(id));
 	namer->last_cgroup = id;
 }
@@ -145,7 +162,7 @@ void namer_note(struct namer *namer, const struct perfattr_call *call, record_bu
 		return;
 	config = words[fields[FIELD_config].word];
 	/* Ids have 16 bits. */
-	if (config <= UINT16_MAX && first_sight(&namer->tracepoints_seen, config))
+	if (config <= UINT16_MAX && mark_seen(&namer->tracepoints_seen, config))
 		add_fact(facts, time, "tracepoint", config, tracepoint_name(namer, config));
 }
 

@@ -7,7 +7,7 @@
 #include "util/arena.h"
 #include "util/map.h"
 
-/* All zeros is one that has seen nothing. */
+/* Start it as all zeros. */
 struct namer {
 	struct map cgroups_seen;
 	struct map tracepoints_seen;

@@ -12,11 +12,11 @@
 #include "util/clock.h"
 #include "util/error.h"
 
-/* While calls flow, they are left to gather for this long, so that no caller has to wake us. */
+/* While records keep coming, we read at this interval, so that no caller has to wake us. */
 #define BATCH_MS 20
-/* A read makes the module check its probes, so even an idle session reads now and then. */
+/* A read makes the module check its kprobes, so even an idle session reads now and then. */
 #define IDLE_MS 1000
-/* Bytes read in a row, before signals and the time limit get a look. */
+/* Bytes read in a row, before we check for signals and the time limit. */
 #define DRAIN_QUOTA (4 << 20)
 #define PIPE_CAPACITY 65536
 
@@ -29,11 +29,11 @@ struct live {
 	u64 deadline;
 	u64 end_time; /* 0 until it is over */
 	bool caught_up; /* with what happened before @end_time */
-	bool told_of_waiting;
+	bool warned_of_orphans;
 	bool kill_failed;
 };
 
-/* Passes records on, after the facts that they need. */
+/* Passes records on, after the names of any new tracepoints and cgroups that they use. */
 static int take_records(void *context, const void *records, size_t len)
 {
 	struct live *live = context;
@@ -67,10 +67,12 @@ static ssize_t drain(struct live *live)
 
 	while (total < DRAIN_QUOTA && (got = stream_pump(&live->stream, take_records, live)) > 0)
 		total += got;
-	return got < 0 ? -1 : total;
+	if (got < 0)
+		return -1;
+	return total;
 }
 
-static int send_preamble(const struct session *session, u64 time)
+static int send_snapshot_and_command(const struct session *session, u64 time)
 {
 	record_buffer records = {};
 	int error = 0;
@@ -129,7 +131,7 @@ static void take_signal(struct live *live, const struct signalfd_siginfo *info)
 	if (stops)
 		session->signal = number;
 	if (live->command && session->passes_signals) {
-		/* What a terminal sends has gone to the command too. */
+		/* A terminal sends Ctrl-C to the command itself. */
 		if (info->ssi_code != SI_KERNEL || number == SIGHUP)
 			kill(live->command, number);
 	} else if (stops) {
@@ -137,48 +139,63 @@ static void take_signal(struct live *live, const struct signalfd_siginfo *info)
 	}
 }
 
-static void tell_of_waiting(struct live *live)
+static void warn_of_orphans(struct live *live)
 {
 	if (live->command || !live->session->child || !live->session->passes_signals ||
-	    live->told_of_waiting || !isatty(STDERR_FILENO))
+	    live->warned_of_orphans || !isatty(STDERR_FILENO))
 		return;
 	fputs("perfattr: the command has left processes running; Ctrl-C ends the capture\n",
 	      stderr);
-	live->told_of_waiting = true;
+	live->warned_of_orphans = true;
 }
 
+/* Keeps the end of the command's output, with spaces for NULs. */
 static void keep_output(struct session *session)
 {
 	char text[SESSION_OUTPUT_KEPT + PIPE_CAPACITY];
-	size_t len = strlen(session->output);
-	const ssize_t got =
-		session->output_fd ? read(session->output_fd, text + len, PIPE_CAPACITY) : 0;
+	size_t len = strlen(session->output), kept;
+	ssize_t got;
 
+	if (!session->output_fd)
+		return;
+	got = read(session->output_fd, text + len, PIPE_CAPACITY);
 	if (got <= 0)
 		return;
 	memcpy(text, session->output, len);
 	for (const size_t end = len + got; len < end; len++)
-		text[len] = (char)(text[len] ?: ' ');
-	*(char *)mempcpy(session->output, text + len - MIN(len, SESSION_OUTPUT_KEPT),
-			 MIN(len, SESSION_OUTPUT_KEPT)) = '\0';
+		if (!text[len])
+			text[len] = ' ';
+	kept = MIN(len, SESSION_OUTPUT_KEPT);
+	memcpy(session->output, text + len - kept, kept);
+	session->output[kept] = '\0';
 }
 
-static void wait_for_news(struct live *live, bool flowing)
+static void wait_for_input(struct live *live, bool is_busy)
 {
+	enum {
+		SIGNALS,
+		RECORDS,
+		OUTPUT
+	};
 	struct pollfd watched[] = {
-		{ .fd = live->signal_fd, .events = POLLIN },
-		{ .fd = live->stream.fd, .events = flowing ? POLLPRI : POLLIN },
-		{ .fd = live->session->output_fd ?: -1, .events = POLLIN },
+		[SIGNALS] = { .fd = live->signal_fd, .events = POLLIN },
+		[RECORDS] = { .fd = live->stream.fd, .events = POLLIN },
+		[OUTPUT] = { .fd = live->session->output_fd ?: -1, .events = POLLIN },
 	};
 	const u64 left_ms = (live->deadline - MIN(live->deadline, now_ns())) / NSEC_PER_MSEC + 1;
 	struct signalfd_siginfo info;
+	u64 timeout_ms = IDLE_MS;
 
-	if (!poll(watched, ARRAY_SIZE(watched), (int)MIN(left_ms, flowing ? BATCH_MS : IDLE_MS)) &&
-	    !flowing)
-		tell_of_waiting(live);
-	while (watched[0].revents && read(live->signal_fd, &info, sizeof(info)) > 0)
+	if (is_busy) {
+		/* The module raises POLLPRI only when its ring is filling up. */
+		watched[RECORDS].events = POLLPRI;
+		timeout_ms = BATCH_MS;
+	}
+	if (!poll(watched, ARRAY_SIZE(watched), (int)MIN(left_ms, timeout_ms)) && !is_busy)
+		warn_of_orphans(live);
+	while (watched[SIGNALS].revents && read(live->signal_fd, &info, sizeof(info)) > 0)
 		take_signal(live, &info);
-	if (watched[2].revents || live->end_time)
+	if (watched[OUTPUT].revents || live->end_time)
 		keep_output(live->session);
 
 	if (!live->end_time && now_ns() >= live->deadline) {
@@ -194,7 +211,7 @@ static int follow(struct live *live)
 	ssize_t got = 0;
 
 	while (!live->end_time) {
-		wait_for_news(live, got);
+		wait_for_input(live, got);
 		if (live->kill_failed)
 			return -1;
 		got = drain(live);
@@ -214,7 +231,7 @@ static int follow(struct live *live)
 	return session->sink(session->context, &session->end, sizeof(session->end));
 }
 
-/* The capture has failed, which is no reason to disturb a command that is the user's own. */
+/* After the capture has failed: kills a spec's command, but waits for the user's own. */
 static void abandon(struct live *live)
 {
 	stream_close(&live->stream);
@@ -222,7 +239,7 @@ static void abandon(struct live *live)
 	if (!live->session->passes_signals)
 		finish(live, true);
 	while (live->command && !live->end_time)
-		wait_for_news(live, false);
+		wait_for_input(live, false);
 }
 
 static int run_armed(struct live *live)
@@ -230,13 +247,15 @@ static int run_armed(struct live *live)
 	struct session *session = live->session;
 	const u64 start = now_ns();
 
-	live->deadline = session->time_limit_ns ? start + session->time_limit_ns : UINT64_MAX;
+	live->deadline = UINT64_MAX;
+	if (session->time_limit_ns)
+		live->deadline = start + session->time_limit_ns;
 	if (session->child) {
 		live->command = child_start(session->child);
 		if (live->command < 0)
 			return -1;
 	}
-	if (!send_preamble(session, start) && !follow(live))
+	if (!send_snapshot_and_command(session, start) && !follow(live))
 		return 0;
 	abandon(live);
 	return -1;
@@ -250,7 +269,7 @@ int session_run(struct session *session)
 
 	if (signal_fd < 0)
 		return -1;
-	/* Orphans come to us, and so stay in the tree that the module follows. */
+	/* Orphans become our children, and so stay in the tree that the module follows. */
 	if (session->child && prctl(PR_SET_CHILD_SUBREAPER, 1))
 		return fail("cannot become a subreaper: %m");
 	fd = module_open(session->child ? "tree" : "all");

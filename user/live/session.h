@@ -18,7 +18,7 @@ struct session {
 	record_sink_fn *sink; /* gets the snapshot, the command, the records and the end */
 	void *context;
 
-	/* What came of it. */
+	/* Results. */
 	struct record_end end;
 	struct losses losses;
 	u64 nr_calls;

@@ -35,7 +35,8 @@ static void print_time(const struct tracer *tracer, u64 time)
 {
 	const u64 ms = (time - MIN(time, tracer->capture.start_time)) / NSEC_PER_MSEC;
 
-	fprintf(tracer->out, "%3" PRIu64 ".%03u ", ms / 1000, (unsigned int)(ms % 1000));
+	fprintf(tracer->out, "%3" PRIu64 ".%03u ", ms / MSEC_PER_SEC,
+		(unsigned int)(ms % MSEC_PER_SEC));
 }
 
 static const char *caller_text(struct tracer *tracer, const struct perfattr_task *caller)
@@ -49,7 +50,7 @@ static const char *caller_text(struct tracer *tracer, const struct perfattr_task
 	return tracer->caller_text;
 }
 
-/* A loop over CPUs or threads tells its attr and its cause once. */
+/* In a loop over CPUs or threads, only the first call gets its attr and its cause printed. */
 static void print_call(struct tracer *tracer, const struct call *call)
 {
 	const bool is_new = !call->attr || call->attr->hash != tracer->attr_hash;
@@ -104,7 +105,7 @@ static void print_lifetime(struct tracer *tracer, const struct perfattr_header *
 		print_operation_cause(out, INDENT, &tracer->view, call, call->operations);
 }
 
-/* What only the whole can tell. */
+/* Prints what is known only at the end: notes on doubtful calls, and why the command failed. */
 static void print_ending(struct tracer *tracer)
 {
 	struct story story __cleanup(story_free);
@@ -147,7 +148,7 @@ static void print_record(struct tracer *tracer, const struct perfattr_header *re
 	}
 }
 
-/* An mmap or an ioctl that failed is a refusal too. */
+/* --refused also shows an mmap or an ioctl that failed. */
 static bool is_wanted(const struct tracer *tracer, const struct perfattr_header *record,
 		      const struct call *call)
 {

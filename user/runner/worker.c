@@ -21,13 +21,15 @@ static bool is_program(const char *path)
 	return !stat(path, &file) && S_ISREG(file.st_mode) && !access(path, X_OK);
 }
 
+/* A relative path starts at the spec's folder, where its exec runs. */
 static bool has_program(const struct spec *spec, const char *name)
 {
-	char *own __free = path_folder(spec->path);
 	strvec folders __cleanup(strvec_free) = {};
 
+	if (*name == '/')
+		return is_program(name);
 	if (strchr(name, '/'))
-		vec_push(&folders, xstrdup(*name == '/' ? "" : own));
+		vec_push(&folders, path_folder(spec->path));
 	else
 		text_split(&folders, getenv("PATH") ?: "/usr/bin:/bin", ":");
 	vec_for_each(folder, &folders) {

@@ -12,7 +12,7 @@ struct run_options {
 	unsigned int nr_jobs;
 };
 
-/* What can be known without running anything. If it cannot run, sets @result. */
+/* Checks that the spec is for this machine, and has what it needs. If not, sets @result. */
 bool spec_can_run(const struct spec *spec, const struct machine *machine, struct result *result);
 /* The calling process must have no other children. @capture_name is for --captures. */
 void spec_run(struct spec *spec, struct machine *machine, const struct run_options *options,

@@ -5,7 +5,9 @@
 #include "util/error.h"
 #include "util/text.h"
 
-/* Python's, loosest first. Unlike C's, its comparisons are looser than its bitwise operators. */
+#define VALUE_BITS 64
+
+/* Python's precedence, loosest first. Unlike C's, its comparisons are looser than its bitwise operators. */
 enum level {
 	LEVEL_OR,
 	LEVEL_AND,
@@ -35,7 +37,7 @@ enum auxv_op {
 	NR_OPERATORS
 };
 
-/* A token comes before those that it starts with. */
+/* "<<" and "<=" must come before "<", which they start with. */
 static const struct {
 	const char *token;
 	enum level level;
@@ -57,7 +59,7 @@ struct parser {
 
 static int parse(struct parser *parser, enum level level, u64 *value);
 
-static bool sees(struct parser *parser, const char *token)
+static bool next_is(struct parser *parser, const char *token)
 {
 	const char *after;
 
@@ -66,9 +68,9 @@ static bool sees(struct parser *parser, const char *token)
 	return after && !(isalpha((u8)*token) && isalnum((u8)*after));
 }
 
-static bool takes(struct parser *parser, const char *token)
+static bool take_token(struct parser *parser, const char *token)
 {
-	if (!sees(parser, token))
+	if (!next_is(parser, token))
 		return false;
 	parser->at += strlen(token);
 	return true;
@@ -86,7 +88,7 @@ static char *take_word(struct parser *parser)
 static int fail_syntax(const struct parser *parser)
 {
 	if (!*parser->at)
-		return fail("auxv: the expression stops short");
+		return fail("auxv: the expression is incomplete");
 	return fail("auxv: cannot understand '%.40s'", parser->at);
 }
 
@@ -96,19 +98,22 @@ static int parse_lookup(struct parser *parser, u64 *value)
 	char *name __free = NULL;
 	const char *quote, *fact;
 
-	if (!takes(parser, "["))
+	if (!take_token(parser, "["))
 		return fail_syntax(parser);
-	quote = sees(parser, "'") ? "'" : "\"";
-	if (!takes(parser, quote))
+	quote = next_is(parser, "'") ? "'" : "\"";
+	if (!take_token(parser, quote))
 		return fail_syntax(parser);
 	name = take_word(parser);
-	if (!takes(parser, quote) || !takes(parser, "]"))
+	if (!take_token(parser, quote) || !take_token(parser, "]"))
 		return fail_syntax(parser);
 
 	*value = 0;
-	fact = parser->machine ? machine_fact(parser->machine, "auxv/%s", name) : "0";
-	return fact && text_to_u64(fact, value) ? 0 :
-						  fail("the capture has no auxv entry %s", name);
+	if (!parser->machine)
+		return 0;
+	fact = machine_fact(parser->machine, "auxv/%s", name);
+	if (!fact || !text_to_u64(fact, value))
+		return fail("the capture has no auxv entry %s", name);
+	return 0;
 }
 
 static int parse_nested(struct parser *parser, enum level level, u64 *value)
@@ -126,16 +131,20 @@ static int parse_operand(struct parser *parser, u64 *value)
 	char *word __free = NULL;
 	struct parser before;
 
-	if (takes(parser, "auxv"))
+	if (take_token(parser, "auxv"))
 		return parse_lookup(parser, value);
-	if (takes(parser, "(")) {
+	if (take_token(parser, "(")) {
 		if (parse_nested(parser, LEVEL_OR, value))
 			return -1;
-		return takes(parser, ")") ? 0 : fail_syntax(parser);
+		if (!take_token(parser, ")"))
+			return fail_syntax(parser);
+		return 0;
 	}
 	before = *parser;
 	word = take_word(parser);
-	return text_to_u64(word, value) ? 0 : fail_syntax(&before);
+	if (!text_to_u64(word, value))
+		return fail_syntax(&before);
+	return 0;
 }
 
 static u64 apply(enum auxv_op op, u64 left, u64 right)
@@ -143,8 +152,8 @@ static u64 apply(enum auxv_op op, u64 left, u64 right)
 	const u64 results[NR_OPERATORS] = {
 		[OP_OR] = left ?: right,
 		[OP_AND] = left ? right : 0,
-		[OP_LEFT] = right < 64 ? left << right : 0,
-		[OP_RIGHT] = right < 64 ? left >> right : 0,
+		[OP_LEFT] = right < VALUE_BITS ? left << right : 0,
+		[OP_RIGHT] = right < VALUE_BITS ? left >> right : 0,
 		[OP_EQ] = left == right,
 		[OP_NE] = left != right,
 		[OP_LE] = left <= right,
@@ -164,9 +173,10 @@ static enum auxv_op take_operator(struct parser *parser, enum level level)
 {
 	enum auxv_op op = 0;
 
-	while (op < NR_OPERATORS && !sees(parser, operators[op].token))
+	while (op < NR_OPERATORS && !next_is(parser, operators[op].token))
 		op++;
-	if (op < NR_OPERATORS && operators[op].level == level && takes(parser, operators[op].token))
+	if (op < NR_OPERATORS && operators[op].level == level &&
+	    take_token(parser, operators[op].token))
 		return op;
 	return NR_OPERATORS;
 }
@@ -179,7 +189,7 @@ static int parse(struct parser *parser, enum level level, u64 *value)
 
 	if (level == LEVEL_OPERAND)
 		return parse_operand(parser, value);
-	if (level == LEVEL_NOT && takes(parser, "not")) {
+	if (level == LEVEL_NOT && take_token(parser, "not")) {
 		if (parse_nested(parser, LEVEL_NOT, value))
 			return -1;
 		*value = !*value;
@@ -193,7 +203,10 @@ static int parse(struct parser *parser, enum level level, u64 *value)
 			return -1;
 		/* a < b < c means a < b and b < c. */
 		chain_holds = chain_holds && apply(op, left, right);
-		*value = level == LEVEL_COMPARE ? chain_holds : apply(op, *value, right);
+		if (level == LEVEL_COMPARE)
+			*value = chain_holds;
+		else
+			*value = apply(op, *value, right);
 	}
 	return 0;
 }
@@ -206,5 +219,7 @@ int auxv_evaluate(const char *expression, const struct machine *machine, bool *h
 	if (parse(&parser, LEVEL_OR, &value))
 		return -1;
 	*holds = value;
-	return *parser.at ? fail_syntax(&parser) : 0;
+	if (*parser.at)
+		return fail_syntax(&parser);
+	return 0;
 }

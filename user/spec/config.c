@@ -69,8 +69,9 @@ static int parse_auxv(struct config *config __maybe_unused, const struct ini_key
 {
 	bool holds;
 
-	return auxv_evaluate(key->value, NULL, &holds) ? fail_at(key->origin, "%s", last_error()) :
-							 0;
+	if (auxv_evaluate(key->value, NULL, &holds))
+		return fail_at(key->origin, "%s", last_error());
+	return 0;
 }
 
 static int parse_version(struct config *config __maybe_unused, const struct ini_key *key)
@@ -191,7 +192,8 @@ static int parse_requires(struct config *config, const struct ini_key *key)
 static int parse_timeout(struct config *config, const struct ini_key *key)
 {
 	if (!seconds_to_ns(key->value, &config->timeout_ns))
-		return fail_at(key->origin, "timeout is seconds above 0, not '%s'", key->value);
+		return fail_at(key->origin, "timeout takes a number of seconds above 0, not '%s'",
+			       key->value);
 	return 0;
 }
 
@@ -206,8 +208,9 @@ static int parse_sysctl(struct config *config, const struct ini_key *key)
 
 		if (!value || !*text_trim(value) || strchr(value, '=') || !isalpha((u8)*name) ||
 		    strpbrk(name, " \t/"))
-			return fail_at(key->origin, "sysctl is a list such as "
-						    "kernel.perf_event_paranoid=2, NAME=VALUE");
+			return fail_at(key->origin,
+				       "sysctl takes a comma list of NAME=VALUE, such as "
+				       "kernel.perf_event_paranoid=2");
 		vec_push(&config->sysctls, xasprintf("%s=%s", name, text_trim(value)));
 	}
 	return 0;
@@ -217,8 +220,10 @@ static int parse_switch(const struct ini_key *key, const char *off, const char *
 {
 	const int index = ini_word(key, (const char *const[]){ off, on, NULL });
 
+	if (index < 0)
+		return -1;
 	*value = index;
-	return index < 0 ? -1 : 0;
+	return 0;
 }
 
 static int parse_probes(struct config *config, const struct ini_key *key)
@@ -241,10 +246,10 @@ static int parse_refused(struct config *config, const struct ini_key *key)
 
 static const struct config_key {
 	const char *name;
-	size_t kept_at; /* where its text goes */
-	bool is_shell;
+	size_t kept_at; /* the offset in struct config of a copy of the value */
+	bool is_shell; /* then # and ; start no comment */
 	bool may_be_empty;
-	bool is_own;
+	bool is_own; /* perf's attr.py does not know it */
 	int (*parse)(struct config *config, const struct ini_key *key);
 } config_keys[] = {
 	{ KEPT(command), .is_shell = true },
@@ -284,7 +289,9 @@ static int parse_key(struct config *config, const struct ini_key *key, struct ar
 		if (*value && row->kept_at != NOT_KEPT)
 			*(const char **)((u8 *)config + row->kept_at) = arena_strdup(arena, value);
 		config->has_own_keys |= row->is_own;
-		return row->parse ? row->parse(config, key) : 0;
+		if (!row->parse)
+			return 0;
+		return row->parse(config, key);
 	}
 	return fail_at(key->origin, "unknown key '%s' in [config]; the nearest is '%s'", key->name,
 		       near.best[0]);
@@ -309,7 +316,7 @@ int config_parse(struct config *config, const struct ini_section *text, struct a
 	if (!text)
 		return 0;
 	if (text->base)
-		return fail_at(text->origin, "[config] has no base");
+		return fail_at(text->origin, "[config] cannot have a base file");
 
 	vec_for_each(key, &text->keys)
 		config->drop_probes |= streq(key->name, "command");

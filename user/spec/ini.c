@@ -40,10 +40,13 @@ static char *cut_comment(char *text)
 }
 
 /* Other dialects of INI put a whole value in quotes. */
-static char *unwrap(char *value)
+static char *strip_quotes(char *value)
 {
-	char *end = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
+	char *end;
 
+	if (*value != '"' && *value != '\'')
+		return value;
+	end = strchr(value + 1, *value);
 	if (!end || end[1])
 		return value;
 	*end = '\0';
@@ -64,16 +67,19 @@ static int add_section(struct reader *reader, char *header)
 
 	if (!end || *cut_comment(end + 1))
 		return fail_at(reader->origin,
-			       "a section's header is [NAME] or [NAME:BASE], alone");
+			       "a header must be [NAME] or [NAME:BASE], alone on its line");
 	if (reader->file->sections.nr > SPEC_MAX_SECTIONS)
 		return fail_at(reader->origin, "more than the limit of %d sections",
 			       SPEC_MAX_SECTIONS);
 	*end = '\0';
 	section.name = arena_strdup(reader->arena, text_trim(strsep(&base, ":")));
-	section.base = base ? arena_strdup(reader->arena, text_trim(base)) : NULL;
-
-	/* perf's own specs have [event:one-base] beside [event:another]. */
-	whole = xasprintf("%s%s%s", section.name, base ? ":" : "", section.base ?: "");
+	if (base) {
+		section.base = arena_strdup(reader->arena, text_trim(base));
+		/* perf's own specs have [event:one-base] beside [event:another]. */
+		whole = xasprintf("%s:%s", section.name, section.base);
+	} else {
+		whole = xstrdup(section.name);
+	}
 	hash = hash_text(whole, 0);
 	if (map_find(&reader->section_names, hash, names_equal, whole))
 		return fail_at(reader->origin, "a second section [%s]; rename it", whole);
@@ -127,8 +133,8 @@ static void append_line(char **value, const char *line)
 	*value = xasprintf("%.*s%s%s", (int)len, old, len && *line ? " " : "", line);
 }
 
-/* Like a header or a key. A shell's "[ -e x ]" and "NAME=value" are neither. */
-static bool looks_unindented(const char *line)
+/* Whether a continuation line looks like a header or a key. A shell's "[ -e x ]" and "NAME=value" are neither. */
+static bool looks_like_new_item(const char *line)
 {
 	const size_t word = strspn(line, "abcdefghijklmnopqrstuvwxyz0123456789_");
 
@@ -141,7 +147,7 @@ static int continue_key(struct reader *reader, char *line)
 {
 	struct ini_key *key = vec_last(&vec_last(&reader->file->sections)->keys);
 
-	if (looks_unindented(line))
+	if (looks_like_new_item(line))
 		return fail_at(reader->origin, "indented, so it would continue %s; unindent it",
 			       key->name);
 	if (strlen(key->verbatim) + strlen(line) >= SPEC_MAX_VALUE ||
@@ -173,7 +179,7 @@ static int add_key(struct reader *reader, const char *name, char *value)
 	vec_push(&section->keys, (struct ini_key){ .name = folded,
 						   .verbatim = xstrdup(value),
 						   .origin = reader->origin });
-	vec_last(&section->keys)->value = xstrdup(unwrap(cut_comment(value)));
+	vec_last(&section->keys)->value = xstrdup(strip_quotes(cut_comment(value)));
 	reader->key_indent = reader->indent;
 	return 0;
 }
@@ -241,6 +247,8 @@ int ini_bool(const struct ini_key *key, bool *value)
 	static const char *const words[] = { "0", "1", "false", "true", "no", "yes", NULL };
 	const int index = ini_word(key, words);
 
+	if (index < 0)
+		return -1;
 	*value = index % 2;
-	return index < 0 ? -1 : 0;
+	return 0;
 }

@@ -4,6 +4,7 @@
 #include "util/alloc.h"
 
 #define HUGE_PAGE_SIZE (2 << 20)
+#define VEC_FIRST_ROOM 4
 
 void out_of_memory(void)
 {
@@ -31,7 +32,7 @@ static void *prefer_huge_pages(void *memory, size_t size)
 
 void *xcalloc(size_t count, size_t size)
 {
-	return prefer_huge_pages(must(calloc(count ?: 1, size)), count * size);
+	return prefer_huge_pages(must(calloc(MAX(count, 1), size)), count * size);
 }
 
 char *xstrdup(const char *text)
@@ -48,7 +49,9 @@ char *xvasprintf(const char *format, va_list args)
 {
 	char *text;
 
-	return must(vasprintf(&text, format, args) < 0 ? NULL : text);
+	if (vasprintf(&text, format, args) < 0)
+		out_of_memory();
+	return text;
 }
 
 char *xasprintf(const char *format, ...)
@@ -64,7 +67,7 @@ char *xasprintf(const char *format, ...)
 
 void *vec_grow(void *items, size_t *room, size_t item_size)
 {
-	*room = *room ? *room * 2 : 4;
+	*room = MAX(*room * 2, VEC_FIRST_ROOM);
 	return prefer_huge_pages(must(reallocarray(items, *room, item_size)), *room * item_size);
 }
 

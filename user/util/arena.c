@@ -9,7 +9,7 @@ void *arena_alloc(struct arena *arena, size_t size)
 {
 	void *memory;
 
-	size = ALIGN(size ?: 1, sizeof(u64));
+	size = ALIGN(MAX(size, 1), sizeof(u64));
 	if (size > arena->left) {
 		const size_t shift = MIN(FIRST_BLOCK_SHIFT + arena->blocks.nr, LAST_BLOCK_SHIFT);
 
@@ -27,7 +27,9 @@ void *arena_copy(struct arena *arena, const void *bytes, size_t len)
 {
 	void *copy = arena_alloc(arena, len + 1);
 
-	return len ? memcpy(copy, bytes, len) : copy;
+	if (len)
+		memcpy(copy, bytes, len);
+	return copy;
 }
 
 void arena_free(struct arena *arena)

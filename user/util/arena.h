@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Memory for things that all end together. All zeros is an empty arena. */
+/* Allocations that are all freed together. All zeros is an empty arena. */
 #ifndef UTIL_ARENA_H
 #define UTIL_ARENA_H
 
@@ -13,7 +13,7 @@ struct arena {
 
 /* Zeroed, and aligned to 8 bytes. */
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
-/* With a NUL after the copy. */
+/* Adds a NUL after the copy. */
 void *arena_copy(struct arena *arena, const void *bytes, size_t len);
 void arena_free(struct arena *arena);
 

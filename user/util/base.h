@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's everyday vocabulary, and the exit statuses. */
+/* Types and macros as the kernel has them, and the exit statuses. */
 #ifndef UTIL_BASE_H
 #define UTIL_BASE_H
 
@@ -50,7 +50,9 @@ static inline const char *skip_prefix(const char *text, const char *prefix)
 {
 	const size_t len = strlen(prefix);
 
-	return strncmp(text, prefix, len) ? NULL : text + len;
+	if (strncmp(text, prefix, len) != 0)
+		return NULL;
+	return text + len;
 }
 
 #endif /* UTIL_BASE_H */

@@ -7,6 +7,7 @@
 
 #include "util/base.h"
 
+#define MSEC_PER_SEC 1000
 #define NSEC_PER_MSEC UINT64_C(1000000)
 #define NSEC_PER_SEC UINT64_C(1000000000)
 #define MAX_SECONDS 1e9
@@ -28,7 +29,7 @@ static inline bool seconds_to_ns(const char *text, u64 *ns)
 
 	if (*end || !(seconds > 0 && seconds <= MAX_SECONDS))
 		return false;
-	*ns = (u64)(seconds * NSEC_PER_SEC) ?: 1;
+	*ns = MAX((u64)(seconds * NSEC_PER_SEC), 1);
 	return true;
 }
 

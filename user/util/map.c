@@ -3,7 +3,7 @@
 
 #define GOLDEN_RATIO_64 UINT64_C(0x9e3779b97f4a7c15)
 #define FIRST_ORDER 4
-/* Ids and pids come in sequence, so this many in a row are kept side by side, for the cache. */
+/* Ids and pids come in sequence, so this many in a row get adjacent slots, for the CPU cache. */
 #define NEIGHBOURS 16
 
 static size_t nr_slots(const struct map *map)

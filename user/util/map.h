@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An index for what a capture has by the million, where uthash's chains cost too much. */
+/* A hash table with open addressing, which stays fast with millions of items. */
 #ifndef UTIL_MAP_H
 #define UTIL_MAP_H
 

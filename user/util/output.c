@@ -65,7 +65,7 @@ static int find_descriptor(const char *path)
 		return (int)fd;
 	if (streq(path, "/dev/stderr"))
 		return STDERR_FILENO;
-	/* Any number of descriptors may be /dev/null, and be nothing to each other. */
+	/* "-o /dev/null" does not mean the standard output, even if that goes there too. */
 	if (stat(path, &file) || S_ISCHR(file.st_mode))
 		return -1;
 	if (is_same_file(&file, STDOUT_FILENO))
@@ -131,7 +131,7 @@ static int fail_write(const struct output *output)
 	return fail("cannot write %s: %m", output->path);
 }
 
-/* Another user's file stays theirs. A link, which anyone may have made, gives no file away. */
+/* Another user's file stays theirs. So does the target of a link, which anyone may have made. */
 static bool may_give_away(const struct output *output)
 {
 	struct stat file;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a shell exits with, when its command has no status of its own. */
+/* What a shell exits with when its command could not be run, or died of a signal. */
 #ifndef UTIL_SHELL_H
 #define UTIL_SHELL_H
 

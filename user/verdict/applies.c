@@ -46,7 +46,9 @@ static int covers_since(const struct config *config, const struct machine *machi
 {
 	const int is_before = kernel_is_before(config->kernel_since, machine);
 
-	return is_before < 0 ? -1 : !is_before;
+	if (is_before < 0)
+		return -1;
+	return !is_before;
 }
 
 static int covers_until(const struct config *config, const struct machine *machine)

@@ -43,7 +43,9 @@ static const char *take_column(struct expectations *known, char **line)
 	if (!*line)
 		return NULL;
 	text = text_trim(strsep(line, "#"));
-	return *text ? arena_strdup(&known->arena, text) : NULL;
+	if (!*text)
+		return NULL;
+	return arena_strdup(&known->arena, text);
 }
 
 static int parse_line(struct expectations *known, char *line)
@@ -94,7 +96,7 @@ void expect_free(struct expectations *known)
 	arena_free(&known->arena);
 }
 
-/* Then it is not gone: the user has only picked other specs for this run. */
+/* A spec that exists but is not in this run was left out on purpose, and is not gone. */
 static bool spec_exists(const char *name, const strvec *folders)
 {
 	if (strchr(name, '/'))

@@ -43,11 +43,13 @@ static bool is_core_wide(const struct capture *capture)
 {
 	struct cpulist used = {}, siblings;
 
-	vec_for_each(call, &capture->calls)
+	vec_for_each(call, &capture->calls) {
+		const struct pmu *pmu = capture_pmu_asked(capture, *call);
+
 		if ((*call)->raw.target == PERFATTR_TARGET_ALL && !call_refused(*call) &&
-		    !(*call)->is_probe &&
-		    (capture_pmu_asked(capture, *call) ?: &(struct pmu){})->is_core)
+		    !(*call)->is_probe && pmu && pmu->is_core)
 			cpulist_add(&used, (*call)->raw.cpu);
+	}
 	for_each_cpu(cpu, &used) {
 		if (!cpulist_parse(&siblings,
 				   machine_fact(&capture->machine, "cpu/%d/siblings", cpu)))
@@ -65,7 +67,9 @@ const char *tested_pmu(const struct judge_options *options, const struct machine
 
 	if (options->tested_pmu)
 		return options->tested_pmu;
-	return core ? core->name : NULL;
+	if (!core)
+		return NULL;
+	return core->name;
 }
 
 static bool has_metric(const struct spec *spec)
@@ -85,11 +89,10 @@ static bool bind(struct spec *spec, struct view *view, const struct judge_option
 
 	binding.core_wide = has_metric(spec) && is_core_wide(view->capture);
 	lookup = spec_bind(spec, &binding);
-	if (lookup)
-		result_set(result,
-			   lookup == LOOKUP_NO_PMU || lookup == LOOKUP_NO_DATA ? OUTCOME_SKIP :
-										 OUTCOME_ERROR,
-			   "%s", last_error());
+	if (lookup == LOOKUP_NO_PMU || lookup == LOOKUP_NO_DATA)
+		result_set(result, OUTCOME_SKIP, "%s", last_error());
+	else if (lookup)
+		result_set(result, OUTCOME_ERROR, "%s", last_error());
 	return !lookup;
 }
 
@@ -150,6 +153,7 @@ static void report_refusal(struct view *view, const struct tally *tally, enum ou
 	result_set(result, outcome, "%s%s: %s", preface, text, errno_name(call_errno(call)));
 }
 
+/* What the verdict rests on: the sections that matched, and whatever was left out. */
 static char *describe_basis(const struct evidence *evidence, const struct match *match,
 			    const struct tally *tally, const struct judge_options *options)
 {

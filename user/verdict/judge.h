@@ -13,7 +13,7 @@ struct judge_options {
 	bool strict;
 };
 
-/* What several specs can share of one capture. */
+/* A capture, with what is worked out once for all the specs that it is checked against. */
 struct evidence {
 	struct view view;
 	size_t nr_probes;
@@ -28,7 +28,7 @@ const char *tested_pmu(const struct judge_options *options, const struct machine
 void evidence_init(struct evidence *evidence, struct capture *capture);
 void evidence_free(struct evidence *evidence);
 
-/* Binds @spec to the capture's machine. A skip stays one: see apply_strictness(). */
+/* Binds @spec to the capture's machine. It may give a skip even under --strict: see apply_strictness(). */
 void judge(struct spec *spec, struct evidence *evidence, const struct judge_options *options,
 	   struct result *result);
 /* Under --strict, turns a skip into a failure unless the spec is for another machine. */

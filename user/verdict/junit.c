@@ -9,8 +9,12 @@ static void put_xml(FILE *out, const char *text)
 		const size_t len = strcspn(text, "\n");
 		char *line __free = text_escape(text, len);
 
-		for (const char *at = line; *at; at++)
-			fprintf(out, strchr("<>&\"", *at) ? "&#%d;" : "%c", *at);
+		for (const char *at = line; *at; at++) {
+			if (strchr("<>&\"", *at))
+				fprintf(out, "&#%d;", *at);
+			else
+				fputc(*at, out);
+		}
 		text += len;
 		if (*text)
 			fputc(*text++, out);
@@ -25,22 +29,26 @@ static void print_case(FILE *out, const struct test *test)
 		[OUTCOME_ERROR] = "error",
 	};
 	const struct result *result = &test->result;
+	const char *element = elements[result->outcome];
 
 	fputs("  <testcase classname=\"perfattr\" name=\"", out);
 	put_xml(out, test->name);
 	fprintf(out, "\" time=\"%.3f\">\n", (double)result->duration_ns / NSEC_PER_SEC);
-	if (elements[result->outcome]) {
-		fprintf(out, "    <%s message=\"", elements[result->outcome]);
+	if (element) {
+		fprintf(out, "    <%s message=\"", element);
 		put_xml(out, result->reason);
 		fputs("\">", out);
 	} else {
-		fprintf(out, "    <system-out>%s",
-			result->outcome == OUTCOME_XFAIL ? "XFAIL " : "");
+		element = "system-out";
+		fprintf(out, "    <%s>", element);
+		if (result->outcome == OUTCOME_XFAIL)
+			fputs("XFAIL ", out);
 		put_xml(out, result->reason);
 		fputc('\n', out);
 	}
-	put_xml(out, result->details ?: "");
-	fprintf(out, "</%s>\n  </testcase>\n", elements[result->outcome] ?: "system-out");
+	if (result->details)
+		put_xml(out, result->details);
+	fprintf(out, "</%s>\n  </testcase>\n", element);
 }
 
 void junit_print(FILE *out, const suite *tests)

@@ -8,8 +8,12 @@ char *ktap_escape(const char *text)
 	char *printable __free = text_escape(text, SIZE_MAX), *escaped;
 	FILE *out = text_stream(&escaped);
 
-	for (const char *at = printable; *at; at++)
-		fprintf(out, *at == '#' ? "\\x%02x" : "%c", *at);
+	for (const char *at = printable; *at; at++) {
+		if (*at == '#')
+			fprintf(out, "\\x%02x", *at);
+		else
+			fputc(*at, out);
+	}
 	fclose(out);
 	return escaped;
 }
@@ -29,7 +33,9 @@ static void print_details(const char *details)
 
 		printf("# %s%s%s\n", color(*line == ' ' ? COLOR_RESET : COLOR_BOLD), line,
 		       color(COLOR_RESET));
-		details += len + !!details[len];
+		details += len;
+		if (*details)
+			details++;
 	}
 }
 
@@ -50,7 +56,8 @@ void ktap_result(const suite *tests, const struct test *test)
 		   *reason __free = ktap_escape(test->result.reason);
 	const enum outcome outcome = test->result.outcome;
 
-	print_details(test->result.details ?: "");
+	if (test->result.details)
+		print_details(test->result.details);
 	printf("%s%s%s %td %s # %s%s\n", color(forms[outcome].color), forms[outcome].status,
 	       color(COLOR_RESET), test - tests->at + 1, name, forms[outcome].directive, reason);
 	fflush(stdout);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What came of one spec. */
+/* The result of one spec. */
 #ifndef VERDICT_RESULT_H
 #define VERDICT_RESULT_H
 

@@ -6,7 +6,7 @@
 #include "util/map.h"
 #include "verdict/suite.h"
 
-/* Not what an editor or patch(1) leaves beside a spec. */
+/* A file named test-*, unless it is a backup that an editor or patch(1) has left. */
 static int is_spec(const struct dirent *entry)
 {
 	const char *name = entry->d_name, *dot = strrchr(name, '.') ?: "";
@@ -29,8 +29,10 @@ static int add_folder(suite *tests, const char *folder)
 							  entries[i]->d_name) });
 		free(entries[i]);
 	}
-	return nr ? 0 :
-		    fail("%s: no specs here; in a folder, they are the files named test-*", folder);
+	if (!nr)
+		return fail("%s: no specs here; in a folder, they are the files named test-*",
+			    folder);
+	return 0;
 }
 
 static bool has_file_name(const void *test, const void *name)
@@ -117,5 +119,7 @@ enum status suite_status(const suite *tests)
 		return STATUS_ERROR;
 	if (counts[OUTCOME_FAIL])
 		return STATUS_FAIL;
-	return counts[OUTCOME_PASS] || counts[OUTCOME_XFAIL] ? STATUS_PASS : STATUS_SKIP;
+	if (counts[OUTCOME_PASS] || counts[OUTCOME_XFAIL])
+		return STATUS_PASS;
+	return STATUS_SKIP;
 }

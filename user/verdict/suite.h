@@ -10,7 +10,7 @@ struct test {
 	bool shares_file_name; /* with another test */
 	const char *name; /* the file's name, or the path if that is shared */
 	char *capture_name; /* the file's name, with the test's number added if that is shared */
-	struct result result; /* its reason is NULL until it is there */
+	struct result result; /* its reason is NULL until the test has run */
 };
 
 typedef VEC(struct test) suite;
