@@ -71,6 +71,7 @@ def test_costly_patterns_are_refused_under_a_memory_cap():
     for pattern in 'a{99}{99}{99}', '(' * 30 + 'a' + ')+' * 30, 'a' + '*+' * 50, '(a?){99}':
         has(check(pattern), 'repeats a repetition')
     has(check(r'(.*)(.*)\1\2'), 'backslash')
+    has(check('(|)(){0,30}$(){0,30}(|){0,30}'), 'only at its ends')
     has(check('a ' * 100), 'limit of 64')
 
 

@@ -6,8 +6,6 @@
 #include "util/error.h"
 
 #define REGERROR_MAX 128
-/* regcomp() copies what follows an anchor, so a pattern may have only a few. */
-#define ANCHOR_SIZE (PATTERN_MAX / 8)
 
 const char *pattern_skip_atom(const char *at)
 {
@@ -55,7 +53,7 @@ static size_t take_repetition(const char **at)
 
 struct cost {
 	size_t size; /* with the repetitions written out */
-	bool is_simple; /* it has no repetition and no anchor */
+	bool is_simple; /* it has no repetition */
 };
 
 /* Measures up to the closing parenthesis, or up to the end if @depth is 0. */
@@ -66,7 +64,7 @@ static int measure(const char **at, unsigned int depth, struct cost *total)
 		struct cost item = { .size = 1, .is_simple = true };
 
 		if (**at == '^' || **at == '$')
-			item = (struct cost){ .size = ANCHOR_SIZE };
+			return fail("^ and $ may stand only at its ends");
 		if (**at == '\\' && (isalnum((u8)(*at)[1]) || strchr("<>`'", (*at)[1])))
 			return fail("a backslash may only quote an operator");
 		if (**at == '(') {
@@ -80,7 +78,7 @@ static int measure(const char **at, unsigned int depth, struct cost *total)
 
 		while (**at && strchr("*+?{", **at)) {
 			if (!item.is_simple && **at != '?')
-				return fail("it repeats a repetition or an anchor");
+				return fail("it repeats a repetition");
 			item.size *= take_repetition(at);
 			item.is_simple = false;
 		}
@@ -94,18 +92,41 @@ static int measure(const char **at, unsigned int depth, struct cost *total)
 	return 0;
 }
 
+/*
+ * Copies @pattern without the anchors at the ends of its alternatives. They are redundant, as only
+ * whole matches count, and each makes regcomp() copy much of what follows it.
+ */
+static void drop_anchors(char *copy, const char *pattern)
+{
+	bool is_at_start = true;
+	int depth = 0;
+
+	for (const char *at = pattern, *next; *at; at = next) {
+		const bool is_at_end = !depth && (!at[1] || at[1] == '|');
+
+		next = pattern_skip_atom(at);
+		if (!(*at == '^' && is_at_start) && !(*at == '$' && is_at_end))
+			copy = mempcpy(copy, at, next - at);
+		depth += (*at == '(') - (*at == ')');
+		is_at_start = !depth && *at == '|';
+	}
+	*copy = '\0';
+}
+
 int pattern_compile(regex_t *regex, const char *pattern)
 {
-	const char *at = pattern;
+	char unanchored[PATTERN_MAX + 1];
+	const char *at = unanchored;
 	char why[REGERROR_MAX];
 	struct cost cost;
 	int error;
 
 	if (strlen(pattern) > PATTERN_MAX)
 		return fail("it is longer than the limit of %d characters", PATTERN_MAX);
+	drop_anchors(unanchored, pattern);
 	if (measure(&at, 0, &cost))
 		return -1;
-	error = regcomp(regex, pattern, REG_EXTENDED);
+	error = regcomp(regex, unanchored, REG_EXTENDED);
 	if (!error)
 		return 0;
 	regerror(error, regex, why, sizeof(why));
