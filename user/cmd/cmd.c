@@ -65,7 +65,7 @@ static void parser_store(const struct parser *parser, int value)
 			*option->flag = true;
 		else if (option->text)
 			*option->text = optarg;
-		else
+		else if (option->list)
 			vec_push(option->list, xstrdup(optarg));
 	}
 }
