@@ -65,7 +65,7 @@ def test_costly_patterns_are_refused_under_a_memory_cap():
         'a{1}b{1,4000}',
         '(abc){1,200}',
         'a' * 300,
-        '(^|$)' * 40,
+        '(a|)' * 70,
     ):
         has(check(pattern), 'limit of 256')
     for pattern in 'a{99}{99}{99}', '(' * 30 + 'a' + ')+' * 30, 'a' + '*+' * 50, '(a?){99}':
