@@ -4,34 +4,25 @@
 #define LIVE_CHILD_H
 
 #include <pwd.h>
-#include <signal.h>
 
-#include "util/base.h"
+#include "util/signals.h"
 
 struct child {
 	char *const *argv; /* looked up in PATH */
-	/* In place of @argv: what a copy of this process runs, and exits with. */
+	/* In place of @argv: a forked child calls this, and exits with its result. */
 	int (*function)(void *argument);
 	void *argument;
-	const char *folder; /* NULL for ours */
-	const struct passwd *user; /* NULL for us */
+	const char *folder; /* to run in; NULL for the current one */
+	const struct passwd *user; /* to run as; NULL for the current one */
 	/* If not 0, it writes both outputs here, reads nothing, and has a session of its own. */
 	int output_fd;
 };
-
-/*
- * Blocks the signals that would end us before we have cleaned up, and SIGCHLD. Returns a signalfd
- * for them. Commands start with the mask and dispositions from before the first call.
- */
-int signals_hold(void);
-/* Ends this process by @signal, if that is fatal, and leaves no core. */
-void signals_die(int signal);
 
 /* Fails if the command could not be started. */
 pid_t child_start(const struct child *child);
 /* Like waitpid() for any child, without blocking. Also says whether it had a seccomp filter. */
 pid_t child_reap(int *status, bool *had_seccomp);
-/* Kills and reaps every descendant. They cannot slip away, as long as we are their subreaper. */
-void child_kill_all(void);
+/* Kills and reaps every descendant. We must be their subreaper, so that none can escape. */
+int child_kill_all(void);
 
 #endif /* LIVE_CHILD_H */

@@ -12,13 +12,13 @@
 #include "util/text.h"
 
 #define INDENT "          "
+/* A long trace forgets the past whenever this many more calls, or records of any kind, have come. */
 #define CALLS_KEPT 16384
+#define RECORDS_KEPT 32768
 
 void tracer_init(struct tracer *tracer, FILE *out, const struct filter *filter, bool as_json)
 {
-	*tracer = (struct tracer){
-		.out = out, .filter = filter, .as_json = as_json, .forget_at = CALLS_KEPT
-	};
+	*tracer = (struct tracer){ .out = out, .filter = filter, .as_json = as_json };
 	tracer->view = view_of(&tracer->capture);
 	__fsetlocking(out, FSETLOCKING_BYCALLER);
 }
@@ -35,7 +35,8 @@ static void print_time(const struct tracer *tracer, u64 time)
 {
 	const u64 ms = (time - MIN(time, tracer->capture.start_time)) / NSEC_PER_MSEC;
 
-	fprintf(tracer->out, "%3" PRIu64 ".%03u ", ms / 1000, (unsigned int)(ms % 1000));
+	fprintf(tracer->out, "%3" PRIu64 ".%03u ", ms / MSEC_PER_SEC,
+		(unsigned int)(ms % MSEC_PER_SEC));
 }
 
 static const char *caller_text(struct tracer *tracer, const struct perfattr_task *caller)
@@ -49,7 +50,7 @@ static const char *caller_text(struct tracer *tracer, const struct perfattr_task
 	return tracer->caller_text;
 }
 
-/* A loop over CPUs or threads tells its attr and its cause once. */
+/* In a loop over CPUs or threads, only the first call gets its attr and its cause printed. */
 static void print_call(struct tracer *tracer, const struct call *call)
 {
 	const bool is_new = !call->attr || call->attr->hash != tracer->attr_hash;
@@ -104,7 +105,7 @@ static void print_lifetime(struct tracer *tracer, const struct perfattr_header *
 		print_operation_cause(out, INDENT, &tracer->view, call, call->operations);
 }
 
-/* What only the whole can tell. */
+/* Prints what is known only at the end: notes on doubtful calls, and why the command failed. */
 static void print_ending(struct tracer *tracer)
 {
 	struct story story __cleanup(story_free);
@@ -147,7 +148,7 @@ static void print_record(struct tracer *tracer, const struct perfattr_header *re
 	}
 }
 
-/* An mmap or an ioctl that failed is a refusal too. */
+/* --refused also shows an mmap or an ioctl that failed. */
 static bool is_wanted(const struct tracer *tracer, const struct perfattr_header *record,
 		      const struct call *call)
 {
@@ -158,6 +159,17 @@ static bool is_wanted(const struct tracer *tracer, const struct perfattr_header 
 	return filter_passes(&filter, &tracer->capture, call);
 }
 
+/* Forgetting copies the open events, so the limits grow with their number to keep time linear. */
+static void limit_memory(struct tracer *tracer)
+{
+	if (tracer->capture.calls.nr < CALLS_KEPT + 2 * tracer->nr_open_kept &&
+	    tracer->nr_new_records < RECORDS_KEPT + 2 * tracer->nr_open_kept)
+		return;
+	capture_forget_past(&tracer->capture);
+	tracer->nr_open_kept = tracer->capture.calls.nr;
+	tracer->nr_new_records = 0;
+}
+
 int tracer_sink(void *context, const void *records, size_t len)
 {
 	struct tracer *tracer = context;
@@ -165,6 +177,7 @@ int tracer_sink(void *context, const void *records, size_t len)
 	for_each_record(record, records, len) {
 		const struct call *call = capture_add(&tracer->capture, record);
 
+		tracer->nr_new_records++;
 		tracer->nr_calls += record->kind == PERFATTR_CALL;
 		if (call && !is_wanted(tracer, record, call))
 			continue;
@@ -173,9 +186,8 @@ int tracer_sink(void *context, const void *records, size_t len)
 		else
 			print_record(tracer, record, call);
 	}
-	if (tracer->capture.calls.nr >= tracer->forget_at) {
-		capture_forget_past(&tracer->capture);
-		tracer->forget_at = CALLS_KEPT + 2 * tracer->capture.calls.nr;
-	}
-	return fflush(tracer->out) || ferror(tracer->out) ? fail("cannot write the output: %m") : 0;
+	limit_memory(tracer);
+	if (fflush(tracer->out) || ferror(tracer->out))
+		return fail("cannot write the output: %m");
+	return 0;
 }

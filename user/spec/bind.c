@@ -261,7 +261,7 @@ static int add_for_pmu(struct binder *binder, const struct section *model, size_
 		copy->min_events = 0;
 	vec_free(&own);
 
-	if (pmu) {
+	if (pmu && (named || !model->ignores_event)) {
 		require_pmu(binder, copy, pmu, named ? named->origin : model->origin);
 		if (!pmu->is_core || machine_nr_core_pmus(binder->machine) > 1)
 			copy->variant = on_pmu(binder, model->variant, pmu);
@@ -469,6 +469,8 @@ enum lookup spec_bind(struct spec *spec, const struct binding *binding)
 		struct section *section = &binder.sections.at[i];
 
 		section->number = i;
+		if (section->ignores_event)
+			unconstrain(&binder, section, section_find(section, "event"));
 		if (binder.leaders.at[i] == NO_LEADER)
 			continue;
 		section->leader = &binder.sections.at[binder.leaders.at[i]];

@@ -29,6 +29,7 @@ struct section {
 	bool if_present;
 	bool shared; /* an event that an earlier section names too is optional here */
 	bool has_repeat;
+	bool ignores_event; /* under --ignore; it is looked up only for "sample_period = auto" */
 	/* How many events it stands for; for a member, in each group. */
 	u64 min_events;
 	u64 max_events;
