@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What one section leaves to another, or to the machine: shared, and an inherited group_fd."""
+"""What one section leaves to another, or to the machine: shared, if_present and their like."""
 from attrs import SOFTWARE
 from captures import Capture
-from harness import has, main, perfattr, write
+from harness import has, lacks, main, perfattr, write
 
 FAULTS, SWITCHES = dict(type=SOFTWARE, config=2), dict(type=SOFTWARE, config=3)
 
@@ -37,6 +37,31 @@ def test_inherited_group_fd_holds_unless_the_read_format_allows_a_group():
     has(check(spec + 'group_fd=-1', 1, *group), 'group')
     write('base', '[event]\ngroup_fd=-1\ntype=1\nread_format=15')
     has(check(spec, 1, *group), 'group')
+
+
+def test_name_that_if_present_drops_is_listed():
+    spec = '[event]\nevent = page-faults, inst_retired.anny\nif_present = 1\n'
+    has(check(spec, 0, FAULTS), 'unknown on this machine: inst_retired.anny')
+    has(check(spec + '[event-2]\nmetric = IPK\nif_present = 1', 0, FAULTS), '.anny, IPK')
+    lacks(check('[event]\nevent = page-faults\nif_present = 1', 0, FAULTS), 'unknown')
+
+
+def test_known_cpu_skips_only_a_cpu_that_the_data_lack():
+    def strictly(cpuid, config, status):
+        capture = Capture({'cpuid': cpuid}).also(type=4, config=0x3C).save()
+        spec = write('spec', f'[config]\n{config}\n[event]\nevent = inst_retired.any_p')
+        return perfattr('check', '--strict', capture, spec, status=status)
+
+    has(strictly('GenuineIntel-6-1-1', 'known_cpu = true', 4), 'SKIP not for GenuineIntel-6-1-1')
+    has(strictly('GenuineIntel-6-1-1', '', 1), 'does not know the CPU')
+    has(strictly('GenuineIntel-6-5E-3', 'known_cpu = true', 1), '[event]')
+
+
+def test_ignore_covers_the_keys_that_a_name_implies():
+    capture = Capture().also(type=4, config=0xC0, freq=1, sample_period=2000003).save()
+    spec = write('spec', '[event]\nevent = inst_retired.any_p\nsample_period = auto')
+    perfattr('check', capture, spec, status=1)
+    perfattr('check', '--ignore', 'freq', capture, spec)
 
 
 main()

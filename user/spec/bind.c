@@ -13,6 +13,7 @@ struct binder {
 	const struct binding *binding;
 	const struct machine *machine;
 	struct arena *arena;
+	strvec *unknown_names;
 	section_vec sections;
 	VEC(size_t) leaders; /* the index of each new section's leader */
 };
@@ -139,9 +140,18 @@ static enum lookup add_context(enum lookup result, const struct constraint *cons
 	return result;
 }
 
-static bool is_absent(const struct section *section, enum lookup result)
+/* Whether the section does without @name. It may be misspelt, so the verdict is to list it. */
+static bool drop_if_absent(struct binder *binder, const struct section *section, const char *name,
+			   enum lookup result)
 {
-	return section->if_present && (result == LOOKUP_UNKNOWN || result == LOOKUP_NO_PMU);
+	if (!section->if_present || (result != LOOKUP_UNKNOWN && result != LOOKUP_NO_PMU))
+		return false;
+	vec_for_each(listed, binder->unknown_names)
+		if (streq(*listed, name))
+			return true;
+	if (binder->unknown_names->nr <= MAX_LISTED_NAMES)
+		vec_push(binder->unknown_names, xstrdup(name));
+	return true;
 }
 
 /* The encodings of its event that the section can mean. An alternative may be absent. */
@@ -159,8 +169,10 @@ static enum lookup resolve_event(struct binder *binder, const struct section *se
 			return add_context(result, event);
 		worst = result ?: worst;
 	}
+	if (!found->nr && drop_if_absent(binder, section, event->text, worst))
+		return LOOKUP_FOUND;
 	if (!found->nr)
-		return is_absent(section, worst) ? LOOKUP_FOUND : add_context(worst, event);
+		return add_context(worst, event);
 
 	vec_for_each(encoding, found)
 		if (encoding->cpus)
@@ -323,7 +335,7 @@ static enum lookup add_metric(struct binder *binder, const struct section *model
 		const size_t before = query.needs.nr;
 		const enum lookup result = metric_expand(&query, *name);
 
-		if (is_absent(model, result))
+		if (drop_if_absent(binder, model, *name, result))
 			query.needs.nr = before;
 		else if (result)
 			return add_context(result, metric);
@@ -454,7 +466,8 @@ enum lookup spec_bind(struct spec *spec, const struct binding *binding)
 {
 	struct binder binder = { .binding = binding,
 				 .machine = binding->catalog->machine,
-				 .arena = &spec->arena };
+				 .arena = &spec->arena,
+				 .unknown_names = &spec->unknown_names };
 	enum lookup result = LOOKUP_FOUND;
 
 	vec_for_each(section, &spec->sections)
@@ -471,6 +484,9 @@ enum lookup spec_bind(struct spec *spec, const struct binding *binding)
 		section->number = i;
 		if (section->ignores_event)
 			unconstrain(&binder, section, section_find(section, "event"));
+		/* Binding has added keys of its own. */
+		vec_for_each(anything, &spec->ignored)
+			section_constrain(section, *anything);
 		if (binder.leaders.at[i] == NO_LEADER)
 			continue;
 		section->leader = &binder.sections.at[binder.leaders.at[i]];

@@ -65,6 +65,11 @@ static int parse_test_ret(struct config *config, const struct ini_key *key)
 	return ini_bool(key, &config->test_ret);
 }
 
+static int parse_known_cpu(struct config *config, const struct ini_key *key)
+{
+	return ini_bool(key, &config->needs_known_cpu);
+}
+
 static int parse_auxv(struct config *config __maybe_unused, const struct ini_key *key)
 {
 	bool holds;
@@ -268,6 +273,7 @@ static const struct config_key {
 	{ KEPT(cpuid), .is_own = true, .parse = parse_cpuid },
 	{ KEPT(user), .is_own = true },
 	{ "test_ret", NOT_KEPT, .parse = parse_test_ret },
+	{ "known_cpu", NOT_KEPT, .is_own = true, .parse = parse_known_cpu },
 	{ "skip_ret", NOT_KEPT, .is_own = true, .parse = parse_skip_ret },
 	{ "requires", NOT_KEPT, .parse = parse_requires },
 	{ "timeout", NOT_KEPT, .is_own = true, .parse = parse_timeout },

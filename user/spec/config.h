@@ -30,6 +30,7 @@ struct config {
 	const char *auxv;
 	const char *cpuid;
 	strvec cpuid_patterns; /* as in mapfile.csv */
+	bool needs_known_cpu; /* one that the event data have */
 	const char *kernel_since;
 	const char *kernel_until;
 	strvec requires;

@@ -126,6 +126,7 @@ static void ignore_keys(struct spec *spec, const strvec *ignored)
 
 		constraint_identify(anything, *name);
 		anything->text = "*";
+		vec_push(&spec->ignored, anything);
 		vec_for_each(section, &spec->sections) {
 			if (gives_period(section, anything->key))
 				section->ignores_event = true;
@@ -208,6 +209,8 @@ void spec_free(struct spec *spec)
 	vec_for_each(section, &spec->sections)
 		section_free(section);
 	vec_free(&spec->sections);
+	vec_free(&spec->ignored);
+	strvec_free(&spec->unknown_names);
 	config_free(&spec->config);
 	arena_free(&spec->arena);
 }

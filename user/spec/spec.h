@@ -8,6 +8,7 @@
 
 #define SPEC_MAX_BASE_DEPTH 16
 #define SPEC_MAX_BASES 256
+#define MAX_LISTED_NAMES 16
 
 struct spec_options {
 	strvec base_folders; /* searched after the folder of the file that names the base */
@@ -20,6 +21,8 @@ struct spec {
 	const char *path;
 	struct config config;
 	section_vec sections;
+	VEC(const struct constraint *) ignored; /* a '*' for each key of --ignore */
+	strvec unknown_names; /* dropped under if_present; at most MAX_LISTED_NAMES + 1 */
 	bool is_plain; /* it has none of perfattr's own keys */
 	struct arena arena;
 };

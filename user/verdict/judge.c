@@ -97,6 +97,16 @@ static bool bind(struct spec *spec, struct view *view, const struct judge_option
 	return !lookup;
 }
 
+static bool cpu_is_known(struct catalog *catalog, struct result *result)
+{
+	if (!catalog_load(catalog) || !catalog->is_unknown_cpu)
+		return true;
+	result_set(result, OUTCOME_SKIP, "not for %s: perf's event data do not have this CPU",
+		   machine_fact(catalog->machine, "cpuid"));
+	result->is_foreign = true;
+	return false;
+}
+
 static bool has_dummy(const struct topology *topology)
 {
 	vec_for_each(root, &topology->roots)
@@ -154,6 +164,14 @@ static void report_refusal(struct view *view, const struct tally *tally, enum ou
 	result_set(result, outcome, "%s%s: %s", preface, text, errno_name(call_errno(call)));
 }
 
+static void list_unknown_names(FILE *out, const strvec *names)
+{
+	for (size_t i = 0; i < MIN(names->nr, MAX_LISTED_NAMES); i++)
+		fprintf(out, "%s%s", i ? ", " : "; unknown on this machine: ", names->at[i]);
+	if (names->nr > MAX_LISTED_NAMES)
+		fputs(" and more", out);
+}
+
 /* What the verdict rests on: the sections that matched, and whatever was left out. */
 static char *describe_basis(const struct evidence *evidence, const struct match *match,
 			    const struct tally *tally, const struct judge_options *options)
@@ -186,6 +204,7 @@ static char *describe_basis(const struct evidence *evidence, const struct match 
 			separator = ", ";
 		}
 	}
+	list_unknown_names(out, &match->spec->unknown_names);
 	vec_for_each(key, &options->spec.ignored)
 		fprintf(out, "%s%s", key == options->spec.ignored.at ? "; ignored: " : ", ", *key);
 	fclose(out);
@@ -254,6 +273,8 @@ void judge(struct spec *spec, struct evidence *evidence, const struct judge_opti
 		return;
 	}
 	if (!spec_applies(&spec->config, &capture->machine, result))
+		return;
+	if (spec->config.needs_known_cpu && !cpu_is_known(&evidence->view.catalog, result))
 		return;
 	if (bind(spec, &evidence->view, options, result))
 		agreement = compare(spec, expects_events, evidence, options, result);
