@@ -5,6 +5,7 @@ The project's own specs on each real driver. It saves their captures for the tes
 Runs on: x86 arm64
 """
 import os
+import re
 
 from attrs import opening
 from guest import PERF_RECORD, WORK, pmu_type, record, record_program
@@ -12,24 +13,21 @@ from harness import PERF_SPECS, SPECS, equal, has, lacks, main, only, perfattr
 from harness import read, records, verdicts, write
 
 CAPTURES = f'{WORK}/captures-own'
-# What is cut from each spec's command, and what takes its place.
+# The pattern that is cut from each spec's command, and what takes its place.
 OPTIONS = {
     'test-record-branch-filter': (' -j any_call,any_ret,u', ''),
     'test-record-call-graph-dwarf': (' --call-graph dwarf,4096', ''),
     'test-record-call-graph-fp': (' -g -e', ' -e'),
     'test-record-frequency': (' -F 97', ''),
-    'test-record-group': (
-        '"{$PMU/instructions/,$PMU/branch-misses/}"',
-        'instructions,branch-misses',
-    ),
-    'test-record-group-sampling': ("}:S')", "}')"),
-    'test-record-period': (' -c 12345', ''),
+    'test-record-group': (r'"\{(.*)\}"', r'"\1"'),
+    'test-record-group-sampling': (':S"', '"'),
+    'test-record-period': (' -c 1234567', ''),
     'test-stat-all-cpus': ('= -a', '='),
     'test-stat-cpu': ('= -C 0', '='),
     'test-stat-detailed-1': ('= -d', '='),
     'test-stat-detailed-2': ('= -dd', '= -d'),
     'test-stat-detailed-3': ('= -ddd', '= -dd'),
-    'test-stat-group': ('"{$PMU/instructions/,page-faults}"', 'instructions,page-faults'),
+    'test-stat-group': (r'"\{(.*)\}"', r'"\1"'),
     'test-stat-no-inherit': ('= -i', '='),
     'test-stat-topdown': ('= -M TopdownL1', '='),
 }
@@ -39,15 +37,15 @@ def test_own_specs_pass_strictly():
     os.makedirs(CAPTURES)
     os.symlink(SPECS, f'{CAPTURES}/specs')
     results = verdicts(perfattr('run', '--strict', '--captures', CAPTURES, SPECS))
-    assert list(results.values()).count('pass') >= 14, results
+    assert list(results.values()).count('pass') >= 15, results
 
 
 @only('icelake')
 def test_each_spec_fails_without_its_option():
     for name, (option, plain) in OPTIONS.items():
-        text = read(f'{SPECS}/{name}')
-        assert option in text, name
-        write(name, text.replace(option, plain, 1))
+        text, nr_cuts = re.subn(option, plain, read(f'{SPECS}/{name}'), count=1)
+        assert nr_cuts, name
+        write(name, text)
     report = perfattr('run', '--base-dir', SPECS, '.', status=1)
     equal(set(verdicts(report).values()), {'fail'})
     lacks(report, 'exited with')

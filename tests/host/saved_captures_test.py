@@ -6,6 +6,7 @@ Runs on: x86 arm64
 """
 import glob
 import os
+import re
 import struct
 
 from attrs import RAW
@@ -37,7 +38,7 @@ def test_no_spec_passes_the_capture_of_another():
         name = os.path.basename(path).removesuffix('.data')
         results = verdicts(perfattr('check', path, SPECS, status=1))
         passes |= {(spec, name) for spec, result in results.items() if result == 'pass'}
-    assert len(passes) >= 14, passes
+    assert len(passes) >= 15, passes
     allowed = {
         # perf lowers its default frequency to the kernel's limit, so the spec allows a lower one.
         ('test-record-default', 'test-record-frequency'),
@@ -61,10 +62,12 @@ def test_topdown_spec_misses_any_one_event():
 
 
 def test_default_spec_misses_an_event_that_is_present():
-    edited = without('test-stat-default', lambda call: call['name'] == 'branch-misses')
+    edited = without(
+        'test-stat-default', lambda call: re.search(r'\b(?<!stalled-)cycles', call['name'])
+    )
     has(
         perfattr('check', edited, f'{SPECS}/test-stat-default', status=1),
-        'branch-misses is missing',
+        '[event-hardware] for cycles',
     )
 
 
