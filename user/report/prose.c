@@ -94,7 +94,8 @@ void print_final_count(FILE *out, const struct perfattr_release *sum)
 	} else if (sum->time_enabled || state & PERFATTR_STATE_ENABLED) {
 		fputs("opened, never scheduled", out);
 	} else {
-		fputs("never enabled", out);
+		/* It may have been enabled: time stands still while its task sleeps. */
+		fputs("never ran", out);
 	}
 }
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "report/findings.h"
+#include "topology/layout.h"
 #include "verdict/signature.h"
 
 struct signer {
@@ -29,7 +30,7 @@ static void end_part(struct signer *signer)
 
 static void put_cpus(struct signer *signer, const struct event *event)
 {
-	if (event_has_each_cpu(event, signer->view->capture))
+	if (layout_kind(signer->view->capture, event) == LAYOUT_EACH_CPU)
 		fputs("each CPU", signer->out);
 	else
 		describe_cpus(signer->out, event);
