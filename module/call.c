@@ -181,7 +181,7 @@ static void describe_new_event(struct perfattr_call *call, const struct call_ent
 		return;
 	}
 	event_describe(call, event);
-	leader = READ_ONCE(event->group_leader);
+	leader = event_leader(event);
 	if (leader != event)
 		call->group_id = leader->id;
 	if (!(call->header.flags & PERFATTR_CALL_ATTR_UNREADABLE))

@@ -21,6 +21,18 @@ struct perf_event *event_of_file(const struct file *file)
 	return file->private_data;
 }
 
+/*
+ * An event leaves its group when its target execs or exits. Some kernels then leave group_leader
+ * as it was, and the leader can be freed at any time. An event that is still attached has a leader
+ * that will not be freed before the caller's RCU read section ends.
+ */
+struct perf_event *event_leader(struct perf_event *event)
+{
+	if (!(READ_ONCE(event->attach_state) & PERF_ATTACH_GROUP))
+		return event;
+	return READ_ONCE(event->group_leader);
+}
+
 /* In any other PMU's events, hw.config may overlay a kernel address. */
 static const struct {
 	char prefix[8];
@@ -75,7 +87,7 @@ void event_describe(struct perfattr_call *call, struct perf_event *event)
 u8 event_state(struct perf_event *event)
 {
 	const enum perf_event_state state = READ_ONCE(event->state);
-	const enum perf_event_state leader = READ_ONCE(READ_ONCE(event->group_leader)->state);
+	const enum perf_event_state leader = READ_ONCE(event_leader(event)->state);
 
 	return (min(state, leader) >= PERF_EVENT_STATE_INACTIVE ? PERFATTR_STATE_ENABLED : 0) |
 	       (state == PERF_EVENT_STATE_ACTIVE ? PERFATTR_STATE_ACTIVE : 0) |

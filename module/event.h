@@ -9,6 +9,8 @@
 
 /* NULL for any other kind of file. */
 struct perf_event *event_of_file(const struct file *file);
+/* Returns @event itself if it is in no group, or no longer in one. */
+struct perf_event *event_leader(struct perf_event *event);
 /* The id, the PMU and what the driver programmed. */
 void event_describe(struct perfattr_call *call, struct perf_event *event);
 /* Returns enum perfattr_state_flag. */

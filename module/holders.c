@@ -49,7 +49,7 @@ static void put_holder(const struct walk *walk, struct perf_event *event, int fd
 	};
 
 	rcu_read_lock();
-	leader = READ_ONCE(event->group_leader);
+	leader = event_leader(event);
 	if (leader != event) {
 		holder.group_fd = 0;
 		holder.group_id = leader->id;
