@@ -3,6 +3,7 @@
 #ifndef PERFATTR_SCRATCH_H
 #define PERFATTR_SCRATCH_H
 
+#include <linux/mm.h>
 #include <linux/nospec.h>
 #include <linux/perf_event.h>
 #include <linux/uaccess.h>
@@ -23,8 +24,8 @@ static inline void *scratch(void)
 	return __this_cpu_read(scratch_area);
 }
 
-/* Returns how many bytes were there, which copy_from_user_nofault() does not tell. */
-static inline size_t peek_user(void *to, const void __user *from, size_t len)
+/* Returns how many bytes were copied, which copy_from_user_nofault() does not tell. */
+static inline size_t copy_present(void *to, const void __user *from, size_t len)
 {
 	size_t left = len;
 
@@ -35,6 +36,21 @@ static inline size_t peek_user(void *to, const void __user *from, size_t len)
 	}
 	pagefault_enable();
 	return len - left;
+}
+
+/*
+ * Copies as much of @len bytes, at most PAGE_SIZE, as can be read without a page fault. When the
+ * range runs into a second page that cannot be read, the first attempt may lose readable bytes:
+ * access_ok() refuses all of a range that leaves user space, and arm64 copies in large blocks.
+ */
+static inline size_t peek_user(void *to, const void __user *from, size_t len)
+{
+	const size_t copied = copy_present(to, from, len);
+	const size_t in_first_page = PAGE_SIZE - offset_in_page(from);
+
+	if (likely(copied == len) || copied >= in_first_page || len <= in_first_page)
+		return copied;
+	return copy_present(to, from, in_first_page);
 }
 
 /* Pads the string to PERFATTR_RECORD_ALIGN, which divides @room, and returns its length. */

@@ -7,6 +7,8 @@
 #include "common.h"
 
 #define I386_PERF_EVENT_OPEN 336
+#define MIN_ADDRESS_BITS 36
+#define MAX_ADDRESS_BITS 56
 
 FIXTURE(abi)
 {
@@ -127,6 +129,57 @@ TEST_F(abi, attr_at_the_end_of_memory)
 	EXPECT_EQ(EFAULT, call_errno(last_call(&self->reader)));
 	EXPECT_TRUE(call_has_flag(last_call(&self->reader), PERFATTR_CALL_ATTR_TRUNCATED));
 	EXPECT_EQ(PERF_COUNT_SW_DUMMY, call_get(last_call(&self->reader), FIELD_config));
+}
+
+/* The highest page that a program can map. x86 keeps the one above it unmapped. */
+static u8 *map_last_page(size_t page_size)
+{
+	for (int bits = MAX_ADDRESS_BITS; bits >= MIN_ADDRESS_BITS; bits--) {
+		for (size_t below_top = 1; below_top <= 2; below_top++) {
+			u8 *page = mmap((void *)(BIT_ULL(bits) - below_top * page_size), page_size,
+					PROT_READ | PROT_WRITE,
+					MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+
+			if (page != MAP_FAILED)
+				return page;
+		}
+	}
+	return NULL;
+}
+
+TEST_F(abi, text_that_ends_where_memory_does)
+{
+	static const char filter[] = "a filter of an odd length, which is longer than the blocks "
+				     "in which the kernel copies from user space";
+	u8 *const pages[] = { self->pages + self->page_size, map_last_page(self->page_size) };
+	const int fd = open_dummy(-1);
+
+	for (size_t i = 0; i < ARRAY_SIZE(pages); i++) {
+		const struct operation *done;
+
+		ASSERT_NE(NULL, pages[i]);
+		ioctl(fd, PERF_EVENT_IOC_SET_FILTER,
+		      memcpy(pages[i] + self->page_size - sizeof(filter), filter, sizeof(filter)));
+		done = last_call(&self->reader)->operations;
+		ASSERT_NE(NULL, done);
+		ASSERT_NE(NULL, done->text);
+		EXPECT_STREQ(filter, done->text);
+	}
+}
+
+TEST_F(abi, attr_that_runs_out_of_user_space)
+{
+	struct perf_event_attr attr = dummy_attr();
+	u8 *page = map_last_page(self->page_size);
+
+	ASSERT_NE(NULL, page);
+	attr.size = self->page_size;
+	attr.config2 = 7;
+	sys_open(memcpy(page + self->page_size - PERF_ATTR_SIZE_VER1, &attr, PERF_ATTR_SIZE_VER1),
+		 0, -1, -1, 0);
+	EXPECT_EQ(PERFATTR_CALL_ATTR_TRUNCATED,
+		  last_call(&self->reader)->raw.header.flags & ~PERFATTR_CALL_LIMITS);
+	EXPECT_EQ(7, call_get(last_call(&self->reader), FIELD_config2));
 }
 
 TEST_F(abi, attr_on_a_page_that_was_never_touched)
