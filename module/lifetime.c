@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/compat.h>
 #include <linux/mm.h>
 
 #include "event.h"
 #include "lifetime.h"
 #include "reader.h"
 #include "scratch.h"
+
+#define SKIP_RETURN_HANDLER 1
 
 static struct perf_event *event_argument(struct pt_regs *regs, unsigned int nr)
 {
@@ -23,19 +26,52 @@ int mmap_enter(struct kretprobe_instance *instance, struct pt_regs *regs)
 	return 0;
 }
 
-int ioctl_enter(struct kretprobe_instance *instance, struct pt_regs *regs)
+static void note_ioctl(struct operation_entry *entry, struct pt_regs *regs, u32 request)
 {
 	const struct perf_event *event = event_argument(regs, 0);
-	const u32 request = regs_get_kernel_argument(regs, 1);
 
-	*(struct operation_entry *)instance->data = (struct operation_entry){
+	/* Request 0 always fails, and would be taken for an mmap. */
+	if (request == PERFATTR_REQUEST_MMAP)
+		request = U32_MAX;
+	*entry = (struct operation_entry){
 		.id = event->id,
 		.argument = regs_get_kernel_argument(regs, 2),
-		/* Keeps an ioctl 0, which always fails, from passing for an mmap. */
-		.request = request ?: U32_MAX,
+		.request = request,
 		.first_start = READ_ONCE(event->state) == PERF_EVENT_STATE_OFF &&
 			       !READ_ONCE(event->total_time_enabled),
 	};
+}
+
+int ioctl_enter(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	/* compat_ioctl_enter() has seen it. It gets here too unless the compiler inlined the call. */
+	if (in_compat_syscall())
+		return SKIP_RETURN_HANDLER;
+	note_ioctl((void *)instance->data, regs, regs_get_kernel_argument(regs, 1));
+	return 0;
+}
+
+/* Four requests have the size of a pointer in their number. Records have the 64-bit numbers. */
+static u32 native_request(u32 request)
+{
+	const u32 widened = (request & ~IOCSIZE_MASK) | sizeof(void *) << IOCSIZE_SHIFT;
+
+	if (_IOC_SIZE(request) != sizeof(u32))
+		return request;
+	switch (widened) {
+	case PERF_EVENT_IOC_SET_FILTER:
+	case PERF_EVENT_IOC_ID:
+	case PERF_EVENT_IOC_QUERY_BPF:
+	case PERF_EVENT_IOC_MODIFY_ATTRIBUTES:
+		return widened;
+	default:
+		return request;
+	}
+}
+
+int compat_ioctl_enter(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	note_ioctl((void *)instance->data, regs, native_request(regs_get_kernel_argument(regs, 1)));
 	return 0;
 }
 

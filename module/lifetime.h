@@ -14,6 +14,7 @@ struct operation_entry {
 
 int mmap_enter(struct kretprobe_instance *instance, struct pt_regs *regs);
 int ioctl_enter(struct kretprobe_instance *instance, struct pt_regs *regs);
+int compat_ioctl_enter(struct kretprobe_instance *instance, struct pt_regs *regs);
 int operation_return(struct kretprobe_instance *instance, struct pt_regs *regs);
 int release_enter(struct kprobe *probe, struct pt_regs *regs);
 

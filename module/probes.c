@@ -74,6 +74,10 @@ static void __maybe_unused stay_unoptimised(struct kprobe *probe, struct pt_regs
 static const struct kretprobe fresh_return_probes[] = {
 	RETURN_PROBE("perf_mmap", mmap_enter, operation_return, struct operation_entry),
 	RETURN_PROBE("perf_ioctl", ioctl_enter, operation_return, struct operation_entry),
+#ifdef CONFIG_COMPAT
+	RETURN_PROBE("perf_compat_ioctl", compat_ioctl_enter, operation_return,
+		     struct operation_entry),
+#endif
 	RETURN_PROBE(OPEN_SYMBOL, call_enter, call_return, struct call_entry),
 #ifdef OPEN_COMPAT_SYMBOL
 	RETURN_PROBE(OPEN_COMPAT_SYMBOL, call_enter, call_return, struct call_entry),

@@ -6,6 +6,7 @@
 
 #include "common.h"
 
+#define I386_IOCTL 54
 #define I386_PERF_EVENT_OPEN 336
 #define MIN_ADDRESS_BITS 36
 #define MAX_ADDRESS_BITS 56
@@ -212,6 +213,38 @@ TEST_F(abi, call_of_32_bits)
 	EXPECT_EQ(PERFATTR_CALL_COMPAT, last_call(&self->reader)->raw.header.flags);
 	EXPECT_EQ(PERF_FLAG_FD_CLOEXEC, last_call(&self->reader)->raw.flags);
 	EXPECT_EQ(PERF_COUNT_SW_DUMMY, call_get(last_call(&self->reader), FIELD_config));
+}
+
+static int ioctl_of_32_bits(int fd, u32 request, const void *argument)
+{
+	long result = I386_IOCTL;
+
+	asm volatile("int $0x80"
+		     : "+a"(result)
+		     : "b"(fd), "c"(request), "d"(argument)
+		     : "memory", "r8", "r9", "r10", "r11");
+	return (int)result;
+}
+
+TEST_F(abi, each_ioctl_of_32_bits_comes_once)
+{
+	char *text = mmap(NULL, self->page_size, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+	const u32 set_filter = _IOW('$', _IOC_NR(PERF_EVENT_IOC_SET_FILTER), u32);
+	const int fd = open_dummy(-1);
+	const struct operation *done;
+
+	memcpy(text, "no such", sizeof("no such"));
+	ASSERT_EQ(0, ioctl_of_32_bits(fd, PERF_EVENT_IOC_ENABLE, NULL));
+	ASSERT_EQ(-EINVAL, ioctl_of_32_bits(fd, set_filter, text));
+	done = last_call(&self->reader)->operations;
+	ASSERT_NE(NULL, done);
+	EXPECT_EQ(PERF_EVENT_IOC_SET_FILTER, done->raw.request);
+	EXPECT_EQ(-EINVAL, done->raw.result);
+	EXPECT_STREQ("no such", done->text);
+	ASSERT_NE(NULL, done->next);
+	EXPECT_EQ(PERF_EVENT_IOC_ENABLE, done->next->raw.request);
+	EXPECT_EQ(NULL, done->next->next);
 }
 #endif
 
