@@ -113,7 +113,8 @@ struct perfattr_rewrite {
  *   name_len bytes of the kprobe's function or the uprobe's path, without a NUL
  *
  * A holder has the same layout: the caller is the holder, the result its descriptor, and the attr
- * the kernel's copy. An event comes once for each descriptor, and once for its opener.
+ * the kernel's copy. An event comes once for each table of descriptors that has it, with the lowest
+ * descriptor, and once for its opener.
  */
 struct perfattr_call {
 	struct perfattr_header header; /* flags: enum perfattr_call_flag; time: of the return */

@@ -13,8 +13,8 @@ struct perf_event *event_of_file(const struct file *file)
 
 	if (file->f_op == READ_ONCE(event_fops))
 		return file->private_data;
-	/* Anyone can give a file that name, but not on this file system. */
-	if (dentry->d_sb->s_magic != ANON_INODE_FS_MAGIC ||
+	/* Anyone can give a file that name, but not on this file system. O_PATH opens no event. */
+	if (file->f_mode & FMODE_PATH || dentry->d_sb->s_magic != ANON_INODE_FS_MAGIC ||
 	    strcmp(dentry->d_name.name, "[perf_event]"))
 		return NULL;
 	WRITE_ONCE(event_fops, file->f_op);

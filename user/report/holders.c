@@ -39,7 +39,8 @@ static void list_holdings(const struct capture *capture, holding_vec *holdings)
 			    (pass && map_find(&held, call->raw.id, NULL, NULL)))
 				continue;
 			map_add(&seen, key, call);
-			map_add(&held, call->raw.id, call);
+			if (!map_find(&held, call->raw.id, NULL, NULL))
+				map_add(&held, call->raw.id, call);
 			vec_push(holdings,
 				 (struct holding){ capture_pmu_name(capture, call) ?: "unknown",
 						   call });
