@@ -26,10 +26,8 @@
 #define KPROBES_SWITCH_SYMBOL "write_enabled_file_bool"
 #define KPROBES_SETTER_SYMBOL "kprobes_enabled_set"
 
-/* Later kernels refuse to switch ftrace off. */
-#if defined(CONFIG_KPROBES_ON_FTRACE) && LINUX_VERSION_CODE < KERNEL_VERSION(7, 3, 0)
+/* What a write to kernel.ftrace_enabled calls. */
 #define FTRACE_SWITCH_SYMBOL "ftrace_enable_sysctl"
-#endif
 
 /* Since 6.16 a PMU can be unregistered, and freed, under its live events. */
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 16, 0)

@@ -3,6 +3,7 @@
 
 #include <linux/kstrtox.h>
 #include <linux/mutex.h>
+#include <linux/sysctl.h>
 
 #include "call.h"
 #include "compat.h"
@@ -47,13 +48,17 @@ static int kprobes_setter_enter(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
+/*
+ * This probe does not depend on ftrace, so it also sees the write that switches ftrace back on.
+ * Asking at that point whether it is off is right even on a kernel that refuses to switch it off.
+ */
 static int __maybe_unused ftrace_switch_enter(struct kprobe *probe, struct pt_regs *regs)
 {
-	const char *text = (const char *)regs_get_kernel_argument(regs, 2);
+	const struct ctl_table *sysctl = (void *)regs_get_kernel_argument(regs, 0);
 	const int writes = regs_get_kernel_argument(regs, 1);
-	int on;
+	const int *enabled = sysctl->data;
 
-	if (writes && (kstrtoint(text, 0, &on) || !on))
+	if (writes && !READ_ONCE(*enabled))
 		atomic_inc(&times_switched_off);
 	return 0;
 }
@@ -90,7 +95,7 @@ static const struct kprobe fresh_entry_probes[] = {
 	/* Each of these is on some kernels only. */
 	{ .symbol_name = KPROBES_SWITCH_SYMBOL, .pre_handler = kprobes_switch_enter },
 	{ .symbol_name = KPROBES_SETTER_SYMBOL, .pre_handler = kprobes_setter_enter },
-#ifdef FTRACE_SWITCH_SYMBOL
+#ifdef CONFIG_KPROBES_ON_FTRACE
 	{ .symbol_name = FTRACE_SWITCH_SYMBOL,
 	  .pre_handler = ftrace_switch_enter,
 	  .post_handler = stay_unoptimised },
@@ -165,7 +170,7 @@ struct probe_health probes_check(void)
 {
 	/* Through a pointer, so that the compiler calls the very function that is probed. */
 	void (*canary)(void) = perfattr_canary;
-	struct probe_health health = { .times_switched_off = atomic_read(&times_switched_off) };
+	struct probe_health health = {};
 
 	for (size_t i = 0; i < NR_RETURN_PROBES; i++)
 		health.misses += READ_ONCE(return_probes[i].nmissed) +
@@ -179,5 +184,8 @@ struct probe_health probes_check(void)
 	canary();
 	health.working = __this_cpu_read(canary_sang);
 	preempt_enable();
+	/* If the canary works again, the write that switched ftrace back on has been counted. */
+	smp_rmb();
+	health.times_switched_off = atomic_read(&times_switched_off);
 	return health;
 }

@@ -188,7 +188,8 @@ TEST(ftrace_off_is_harmless_or_told)
 	text_write_file(FTRACE_SWITCH, "0");
 	open_dummy(-1);
 	text_write_file(FTRACE_SWITCH, "1");
-	EXPECT_TRUE(drain(&reader)->calls.nr == 1 || reader.capture.losses.disarmed);
+	drain(&reader);
+	EXPECT_EQ(!reader.capture.calls.nr, reader.capture.losses.disarmed);
 }
 
 MODULE_TEST_MAIN
