@@ -6,3 +6,21 @@ perfattr-y := $(addprefix module/, main.o call.o event.o followed.o hello.o hold
 
 obj-$(CONFIG_X86_64:y=m) += perfattr_simpmu.o
 perfattr_simpmu-y := $(addprefix module/simpmu/, main.o counters.o profiles.o sysfs.o validate.o)
+
+# What the kernel has, for compat.h. The last compilation, which tests nothing, must work: so a
+# broken compiler or header is an error, and is not taken for a missing feature.
+compile_features = $(CC) $(c_flags) -fsyntax-only $<
+quiet_cmd_features = GEN     $@
+      cmd_features = for name in $$(sed -n 's/^.ifdef TEST_//p' $<); do \
+		if $(compile_features) -DTEST_$$name 2>/dev/null; then \
+			echo "$(pound)define HAVE_$$name"; \
+		fi; \
+	done >$@; \
+	$(compile_features)
+
+$(obj)/module/features.h: $(src)/module/features.c FORCE
+	$(call if_changed_dep,features)
+
+targets += module/features.h
+ccflags-y += -I$(obj)/module
+$(addprefix $(obj)/,$(perfattr-y) $(perfattr_simpmu-y)): $(obj)/module/features.h

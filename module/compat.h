@@ -5,7 +5,8 @@
 
 #include <linux/perf_event.h>
 #include <linux/uaccess.h>
-#include <linux/version.h>
+
+#include "features.h" /* made by Kbuild from features.c */
 
 #if !defined(CONFIG_KRETPROBES) || !defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_DEBUG_FS)
 #error "perfattr needs a kernel with CONFIG_KPROBES, CONFIG_PERF_EVENTS and CONFIG_DEBUG_FS"
@@ -29,25 +30,27 @@
 /* What a write to kernel.ftrace_enabled calls. */
 #define FTRACE_SWITCH_SYMBOL "ftrace_enable_sysctl"
 
-/* Since 6.16 a PMU can be unregistered, and freed, under its live events. */
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 16, 0)
+/* A kernel that revokes events can unregister a PMU, and free it, while they are open. */
+#ifdef HAVE_REVOKED_EVENTS
 #define read_pmu_member(value, pmu, member) \
 	((pmu) && !copy_from_kernel_nofault(value, &(pmu)->member, sizeof(*(value))))
 #else
 #define read_pmu_member(value, pmu, member) (*(value) = (pmu)->member, true)
 #endif
 
-/*
- * Until 6.2 all hardware PMUs share one context, and a second or reloaded one has to say so.
- * The test for a CPU that a PMU does not cover had another name then, and the opposite sense.
- */
+/* Where all hardware PMUs share one context, a second or reloaded one has to say so. */
 #ifdef PERF_PMU_CAP_HETEROGENEOUS_CPUS
 #define PMU_CAP_SHARES_CONTEXT PERF_PMU_CAP_HETEROGENEOUS_CPUS
+#else
+#define PMU_CAP_SHARES_CONTEXT 0
+#endif
+
+/* filter_match() returns true on a CPU that the PMU covers; its successor filter(), false. */
+#ifdef HAVE_PMU_FILTER_MATCH
 #define PMU_FILTER_MEMBER filter_match
 #define PMU_FILTER_SIGNATURE(name) int name(struct perf_event *event)
 #define PMU_FILTER_ANSWER(covers) covers(event->pmu, smp_processor_id())
 #else
-#define PMU_CAP_SHARES_CONTEXT 0
 #define PMU_FILTER_MEMBER filter
 #define PMU_FILTER_SIGNATURE(name) bool name(struct pmu *pmu, int cpu)
 #define PMU_FILTER_ANSWER(covers) (!covers(pmu, cpu))
