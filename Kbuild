@@ -4,7 +4,11 @@ obj-m += perfattr.o
 perfattr-y := $(addprefix module/, main.o call.o event.o followed.o hello.o holders.o lifetime.o \
 	limits.o probes.o reader.o task.o)
 
-obj-$(CONFIG_X86_64:y=m) += perfattr_simpmu.o
+# Only with CONFIG_PERFATTR_SIMPMU=m. It uses far more of the perf core than the capture module
+# does, and must not keep that from being built.
+ifdef CONFIG_X86_64
+obj-$(CONFIG_PERFATTR_SIMPMU) += perfattr_simpmu.o
+endif
 perfattr_simpmu-y := $(addprefix module/simpmu/, main.o counters.o profiles.o sysfs.o validate.o)
 
 # What the kernel has, for compat.h. The last compilation, which tests nothing, must work: so a
