@@ -137,7 +137,7 @@ def test_packages():
         dpkg -i perfattr*.deb
         perfattr trace -- perf stat true
         perfattr run --strict /usr/share/perfattr/specs
-        dpkg --purge perfattr perfattr-dkms perfattr-events
+        dpkg --purge perfattr perfattr-dkms perfattr-simpmu-dkms perfattr-events
         echo "left: $(find /usr/bin /usr/src /usr/share/perfattr* /usr/share/man /lib/modules /var/lib/dkms /etc/dkms -maxdepth 4 -name '*perfattr*' 2>/dev/null)."''',
     )
     done = run(GUEST, '--timeout', 3000, '--', 'bash', 'script')
