@@ -11,14 +11,22 @@
  * "all" and "tree" block, or fail with EAGAIN, while they are empty. They poll as POLLIN when there
  * is anything to read, and as POLLPRI when the ring is a quarter full.
  *
- * Captures store these records as they are, so a layout that was released never changes.
+ * Captures store these records as they are. A record is a struct, its fixed part, and then its
+ * variable parts, and it carries the sizes of both. So the format grows without a new version:
+ *
+ *   a field          goes at the end of its struct, whose size stays a multiple of 8
+ *   a variable part  goes after the others, and its length is a new field
+ *   a flag or kind   takes a free number
+ *
+ * A reader passes over what it does not know. A field that lies beyond a record's fixed_size is
+ * unknown, not zero. A field that was released keeps its place, its meaning and its set of values.
  */
 #ifndef PERFATTR_ABI_H
 #define PERFATTR_ABI_H
 
 #include <linux/types.h>
 
-#define PERFATTR_ABI_VERSION 1
+#define PERFATTR_ABI_VERSION 2
 
 #define PERFATTR_RECORD_ALIGN 8
 #define PERFATTR_RECORD_MAX (128UL * 1024)
@@ -31,27 +39,39 @@ enum perfattr_kind {
 	PERFATTR_OPERATION = 4,
 	PERFATTR_LOST = 5,
 	PERFATTR_HOLDER = 6,
-	/* The module leaves kinds from here on to capture files. */
-	PERFATTR_FIRST_FILE_KIND = 0x100,
+	/* The kinds from here on are written by the command: see user/capture/format.h. */
+	RECORD_FACT = 0x100,
+	RECORD_ARGUMENT = 0x101,
+	RECORD_END = 0x102,
 };
 
 struct perfattr_header {
 	__u32 size; /* of the whole record; a multiple of PERFATTR_RECORD_ALIGN */
 	__u16 kind;
-	__u16 flags; /* their meaning depends on the kind */
+	__u16 fixed_size; /* of its struct, this header included: where the variable parts begin */
 	__u64 time; /* CLOCK_MONOTONIC, in nanoseconds */
+	__u64 flags; /* their meaning depends on the kind */
 };
 
+/* Initialises the header of a record that has no variable part yet. */
+#define PERFATTR_HEADER(record_kind, type)                                              \
+	{                                                                               \
+		.size = sizeof(type), .kind = (record_kind), .fixed_size = sizeof(type) \
+	}
+
 /*
- * The first record of every stream. The kernel's struct perf_event_attr fills the rest of it, with
+ * The first record of every stream. attr_len bytes follow: the kernel's struct perf_event_attr, with
  * each bit set that the kernel does not refuse as unknown.
  */
 struct perfattr_hello {
 	struct perfattr_header header;
 	__u32 abi_version;
 	__u32 ring_size;
+	__u32 attr_len;
+	__u32 reserved;
 };
 
+/* This cannot grow, because fields follow it. */
 struct perfattr_task {
 	__u32 pid; /* in the reader's pid namespace; 0 if not visible there */
 	__u32 tid;
@@ -141,6 +161,9 @@ struct perfattr_call {
 	__s8 paranoid; /* kernel.perf_event_paranoid, clamped */
 	__u8 state; /* of a holder's event: enum perfattr_state_flag */
 	__u8 reserved;
+	/* These tell apart tasks that had the same id, one after the other. On the header's clock. */
+	__u64 caller_start; /* when the calling process was created */
+	__u64 target_start; /* when the target thread was; 0 if the target is not a thread */
 };
 
 #define PERFATTR_NO_PMU 0xffffffffU
@@ -196,11 +219,11 @@ struct perfattr_lost {
 	__u64 probe_misses; /* at least: hits that the kernel skipped, in any reader's scope */
 };
 
-_Static_assert(sizeof(struct perfattr_header) == 16, "ABI");
-_Static_assert(sizeof(struct perfattr_hello) == 24, "ABI");
-_Static_assert(sizeof(struct perfattr_call) == 152, "ABI");
-_Static_assert(sizeof(struct perfattr_release) == 48, "ABI");
-_Static_assert(sizeof(struct perfattr_operation) == 48, "ABI");
-_Static_assert(sizeof(struct perfattr_lost) == 40, "ABI");
+_Static_assert(sizeof(struct perfattr_header) == 24, "ABI");
+_Static_assert(sizeof(struct perfattr_hello) == 40, "ABI");
+_Static_assert(sizeof(struct perfattr_call) == 176, "ABI");
+_Static_assert(sizeof(struct perfattr_release) == 56, "ABI");
+_Static_assert(sizeof(struct perfattr_operation) == 56, "ABI");
+_Static_assert(sizeof(struct perfattr_lost) == 48, "ABI");
 
 #endif /* PERFATTR_ABI_H */

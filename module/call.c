@@ -240,7 +240,7 @@ int call_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	size_t size;
 
 	*call = (struct perfattr_call){
-		.header = { .kind = PERFATTR_CALL, .flags = entry->record_flags },
+		.header = PERFATTR_HEADER(PERFATTR_CALL, struct perfattr_call),
 		.pid = entry->pid,
 		.cpu = entry->cpu,
 		.group_fd = entry->group_fd,
@@ -249,6 +249,7 @@ int call_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 		.group_id = entry->group_id,
 		.pmu_type = PERFATTR_NO_PMU,
 	};
+	call->header.flags = entry->record_flags;
 	read_attr(call, entry);
 
 	rcu_read_lock();

@@ -42,14 +42,13 @@ static void describe_cgroup(struct perfattr_call *holder, const struct perf_even
 #endif
 }
 
-static void put_holder(const struct walk *walk, struct perf_event *event, int fd, u16 flags)
+static void put_holder(const struct walk *walk, struct perf_event *event, int fd, u64 flags)
 {
 	struct task_struct *target =
 		event->attach_state & PERF_ATTACH_TASK ? event->hw.target : NULL;
 	const struct perf_event *leader;
 	struct perfattr_call holder = {
-		.header = { sizeof(holder) + sizeof(event->attr), PERFATTR_HOLDER, flags,
-			    ktime_get_ns() },
+		.header = PERFATTR_HEADER(PERFATTR_HOLDER, struct perfattr_call),
 		.pid = -1,
 		.cpu = event->cpu,
 		.group_fd = -1,
@@ -59,6 +58,9 @@ static void put_holder(const struct walk *walk, struct perf_event *event, int fd
 		.target = PERFATTR_TARGET_ALL,
 	};
 
+	holder.header.size += holder.attr_len;
+	holder.header.time = ktime_get_ns();
+	holder.header.flags = flags;
 	rcu_read_lock();
 	leader = event_leader(event);
 	if (leader != event) {

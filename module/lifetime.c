@@ -103,7 +103,7 @@ int operation_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	if (result >= 0 && !changes_measurement(entry))
 		return 0;
 	*operation = (struct perfattr_operation){
-		.header.kind = PERFATTR_OPERATION,
+		.header = PERFATTR_HEADER(PERFATTR_OPERATION, struct perfattr_operation),
 		.id = entry->id,
 		.request = entry->request,
 		.result = result,
@@ -114,8 +114,7 @@ int operation_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 		operation->text_len = peek_user_string((char *)(operation + 1), pointer, PATH_MAX);
 	else if (!_IOC_SIZE(entry->request) || entry->request == PERF_EVENT_IOC_SET_BPF)
 		operation->argument = entry->argument;
-	operation->header.size =
-		sizeof(*operation) + ALIGN(operation->text_len, PERFATTR_RECORD_ALIGN);
+	operation->header.size += ALIGN(operation->text_len, PERFATTR_RECORD_ALIGN);
 
 	rcu_read_lock();
 	publish_operation(operation);
@@ -128,7 +127,7 @@ int release_enter(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct perf_event *event = event_argument(regs, 1);
 	struct perfattr_release release = {
-		.header = { .size = sizeof(release), .kind = PERFATTR_RELEASE },
+		.header = PERFATTR_HEADER(PERFATTR_RELEASE, struct perfattr_release),
 		.id = event->id,
 		.count = local64_read(&event->count) + atomic64_read(&event->child_count),
 		.time_enabled =

@@ -59,6 +59,7 @@ static void put_losses(struct reader *reader, u64 time)
 
 	lost->header.size = sizeof(*lost);
 	lost->header.kind = PERFATTR_LOST;
+	lost->header.fixed_size = sizeof(*lost);
 	lost->header.time = time;
 	if (!ring_put(&reader->ring, lost, sizeof(*lost)))
 		return;

@@ -43,6 +43,8 @@ void task_describe_caller(struct perfattr_call *call, struct task_struct *caller
 
 	call->caller.own_pid = innermost_nr(task_tgid(caller));
 	call->caller.own_tid = innermost_nr(task_pid(caller));
+	/* A thread that takes over as leader, in an exec, takes over this time too. */
+	call->caller_start = caller->group_leader->start_time;
 	call->caller.uid = __kuid_val(cred->uid);
 	call->caller.gid = __kgid_val(cred->gid);
 #ifdef CONFIG_CGROUPS
@@ -69,6 +71,7 @@ void task_describe_target(struct perfattr_call *call, struct task_struct *caller
 	};
 
 	call->target = targets[task_kinship(target, task_tgid(caller))];
+	call->target_start = target->start_time;
 	call->target_uid = __kuid_val(__task_cred(target)->uid);
 }
 

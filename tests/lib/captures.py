@@ -41,13 +41,16 @@ MACHINE = {
     'pmu/cpu/events/cpu-cycles': 'event=0x3c',
     **{f'pmu/cpu/format/{name}': text for name, text in INTEL_FORMATS.items()},
 }
-CALL, RELEASE, LOST, FACT, ARGUMENT, END = 2, 3, 5, 0x100, 0x101, 0x102
+HELLO, CALL, RELEASE, OPERATION, LOST, FACT, ARGUMENT, END = 1, 2, 3, 4, 5, 0x100, 0x101, 0x102
+# The length of each kind's fields after the header, as they were in version 1.
+FIELDS_LEN = {HELLO: 8, CALL: 136, RELEASE: 32, OPERATION: 32, LOST: 24, END: 8}
 CPU_OFFLINE = 1 << 8
 
 
 class Capture:
-    def __init__(self, facts={}, command=(), tick=1000):
-        self.bytes = bytearray(b'PERFATTR' + struct.pack('<II', 1, 0))
+    def __init__(self, facts={}, command=(), tick=1000, version=2):
+        self.version = version
+        self.bytes = bytearray(b'PERFATTR' + struct.pack('<II', version, 0))
         self.time, self.tick, self.ids = 1, tick, 0
         for name, value in {**MACHINE, **facts}.items():
             if value is not None:
@@ -55,10 +58,17 @@ class Capture:
         for word in command:
             self.add(ARGUMENT, word + b'\0')
 
-    def add(self, kind, body, flags=0):
+    def add(self, kind, body, flags=0, fields_len=None):
+        """The body is the record's fields, then its variable parts."""
+        if fields_len is None:
+            fields_len = FIELDS_LEN.get(kind, 0)
         body += bytes(-len(body) % 8)
         self.time += self.tick
-        self.bytes += struct.pack('<IHHQ', 16 + len(body), kind, flags, self.time) + body
+        if self.version == 1:
+            header = struct.pack('<IHHQ', 16 + len(body), kind, flags, self.time)
+        else:
+            header = struct.pack('<IHHQQ', 24 + len(body), kind, 24 + fields_len, self.time, flags)
+        self.bytes += header + body
         return self
 
     def call(
@@ -75,12 +85,17 @@ class Capture:
         name=b'',
         cgroup=0,
         group_fd=None,
+        caller_start=1,
+        target_start=1,
         **fields,
     ):
         """Returns the event's id."""
         attr = encode(**fields)
         self.ids += 1
         kind = fields.get('type', 0)
+        if cgroup or pid == -1:
+            target_start = 0
+        starts = struct.pack('<QQ', caller_start, target_start) if self.version > 1 else b''
         self.add(
             CALL,
             struct.pack(
@@ -116,9 +131,11 @@ class Capture:
                 0,
                 0,
             )
+            + starts
             + attr
             + name,
             marks,
+            FIELDS_LEN[CALL] + len(starts),
         )
         return self.ids
 

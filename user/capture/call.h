@@ -55,10 +55,40 @@ static inline bool call_has_flag(const struct call *call, enum perfattr_call_fla
 	return call->raw.header.flags & flag;
 }
 
+/* No pid is as large as 2 to this power: see PID_MAX_LIMIT in the kernel. */
+#define PID_BITS 22
+
+/*
+ * A key for a task that a later one with the same id does not share. It sorts by id, and has the
+ * low bits of the start time. Without a start time, as in a version 1 capture, it is the id.
+ */
+static inline u64 task_key(u32 id, u64 start_time)
+{
+	if (!start_time)
+		return id;
+	return (u64)id << (64 - PID_BITS) | (start_time & UINT64_MAX >> PID_BITS);
+}
+
 /* The same for all calls of one process. Use this, and not the pid, to tell processes apart. */
 static inline u64 call_process(const struct call *call)
 {
-	return call->raw.caller.pid;
+	const struct perfattr_task *caller = &call->raw.caller;
+
+	/* A process outside the reader's pid namespace has only its own pid. */
+	if (!caller->pid)
+		return task_key(caller->own_pid, call->raw.caller_start);
+	return task_key(caller->pid, call->raw.caller_start);
+}
+
+/* The same for all calls on one thread, or on one cgroup. Use this to tell targets apart. */
+static inline u64 call_target(const struct call *call)
+{
+	if (call->raw.target == PERFATTR_TARGET_CGROUP)
+		return call->raw.target_id;
+	/* A thread that does not exist, or that the reader cannot see, has only the argument. */
+	if (!call->raw.target_id)
+		return task_key(call->raw.pid, call->raw.target_start);
+	return task_key(call->raw.target_id, call->raw.target_start);
 }
 
 /* Any row of the field table, as attr_get() gives it. Fields of an unreadable attr are 0. */

@@ -109,7 +109,7 @@ static struct call *add_bare_call(struct capture *capture, const struct perfattr
 	struct call *call = arena_alloc(&capture->arena, sizeof(*call));
 	struct call *leader = capture_call_by_id(capture, raw->group_id);
 
-	call->raw = *raw;
+	record_read(&call->raw, sizeof(call->raw), &raw->header);
 	call->index = capture->calls.nr;
 	vec_push(&capture->calls, call);
 	if (leader && call_is_grouped(call))
@@ -136,7 +136,8 @@ static struct call *add_release(struct capture *capture, const struct perfattr_r
 
 	if (!call)
 		return NULL;
-	release = memcpy(arena_alloc(&capture->arena, sizeof(*raw)), raw, sizeof(*raw));
+	release = arena_alloc(&capture->arena, sizeof(*release));
+	record_read(release, sizeof(*release), &raw->header);
 	untie(capture, &release->header);
 	call->release = release;
 	return call;
@@ -150,25 +151,35 @@ static struct call *add_operation(struct capture *capture, const struct perfattr
 	if (!call)
 		return NULL;
 	operation = arena_alloc(&capture->arena, sizeof(*operation));
-	operation->raw = *raw;
+	record_read(&operation->raw, sizeof(operation->raw), &raw->header);
 	untie(capture, &operation->raw.header);
 	if (raw->text_len)
-		operation->text = arena_copy(&capture->arena, raw + 1, raw->text_len);
+		operation->text =
+			arena_copy(&capture->arena, record_parts(&raw->header), raw->text_len);
 	operation->next = call->operations;
 	call->operations = operation;
 	return call;
 }
 
+static void add_hello(struct capture *capture, const struct perfattr_hello *hello)
+{
+	capture->known_size = record_hello_attr_len(hello);
+	memcpy(capture->known_bits.words, record_parts(&hello->header),
+	       MIN(capture->known_size, ATTR_KNOWN_SIZE));
+}
+
 struct call *capture_add(struct capture *capture, const struct perfattr_header *record)
 {
-	const char *text = (const char *)(record + 1);
+	const char *text = record_parts(record);
 
+	if (!record_is_known(record))
+		return NULL;
 	/* Whatever follows an end was not ended by it. */
 	capture->end.header.size = 0;
 	if (!capture->start_time)
 		capture->start_time = record->time;
 
-	switch (record->kind) {
+	switch (record_kind(record)) {
 	case PERFATTR_CALL:
 	case PERFATTR_HOLDER:
 		return add_call(capture, (const void *)record);
@@ -177,9 +188,7 @@ struct call *capture_add(struct capture *capture, const struct perfattr_header *
 	case PERFATTR_OPERATION:
 		return add_operation(capture, (const void *)record);
 	case PERFATTR_HELLO:
-		capture->known_size = record->size - sizeof(struct perfattr_hello);
-		memcpy(capture->known_bits.words, (const struct perfattr_hello *)record + 1,
-		       MIN(capture->known_size, ATTR_KNOWN_SIZE));
+		add_hello(capture, (const void *)record);
 		break;
 	case PERFATTR_LOST:
 		losses_add(&capture->losses, (const void *)record);
@@ -191,7 +200,7 @@ struct call *capture_add(struct capture *capture, const struct perfattr_header *
 		vec_push(&capture->command, xstrdup(text));
 		break;
 	case RECORD_END:
-		memcpy(&capture->end, record, sizeof(capture->end));
+		record_read(&capture->end, sizeof(capture->end), record);
 		break;
 	}
 	return NULL;

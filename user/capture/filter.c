@@ -71,10 +71,11 @@ static void pass_group(struct sieve *sieve, u64 leader_id, record_buffer *out)
 static void sift_call(struct sieve *sieve, const struct perfattr_call *raw, record_buffer *out)
 {
 	struct attr attr = {};
-	const struct call call = { .raw = *raw, .attr = &attr };
+	struct call call = { .attr = &attr };
 	struct open_event *event;
 	bool passes;
 
+	record_read(&call.raw, sizeof(call.raw), &raw->header);
 	memcpy(attr.words, record_attr(raw), MIN(raw->attr_len, sizeof(attr.words)));
 	passes = filter_passes(sieve->filter, &sieve->facts, &call);
 	if (passes) {
@@ -103,25 +104,39 @@ static void sift_lifetime(struct sieve *sieve, const struct perfattr_header *rec
 	}
 }
 
+static void sift(struct sieve *sieve, const struct perfattr_header *record, record_buffer *out)
+{
+	switch (record_kind(record)) {
+	case PERFATTR_CALL:
+		sift_call(sieve, (const void *)record, out);
+		return;
+	case PERFATTR_RELEASE:
+		sift_lifetime(sieve, record, ((const struct perfattr_release *)record)->id, out);
+		return;
+	case PERFATTR_OPERATION:
+		sift_lifetime(sieve, record, ((const struct perfattr_operation *)record)->id, out);
+		return;
+	case RECORD_FACT:
+		capture_add(&sieve->facts, record);
+		break;
+	case PERFATTR_HELLO:
+	case PERFATTR_LOST:
+	case PERFATTR_HOLDER:
+	case RECORD_ARGUMENT:
+	case RECORD_END:
+		break;
+	}
+	/* Kinds that we do not know are kept too. */
+	record_append_copy(out, record);
+}
+
 int sieve_sink(void *context, const void *records, size_t len)
 {
 	struct sieve *sieve = context;
 	record_buffer out = {};
 
-	for_each_record(record, records, len) {
-		if (record->kind == PERFATTR_CALL) {
-			sift_call(sieve, (const void *)record, &out);
-		} else if (record->kind == PERFATTR_RELEASE) {
-			sift_lifetime(sieve, record, ((const struct perfattr_release *)record)->id,
-				      &out);
-		} else if (record->kind == PERFATTR_OPERATION) {
-			sift_lifetime(sieve, record,
-				      ((const struct perfattr_operation *)record)->id, &out);
-		} else {
-			capture_add(&sieve->facts, record);
-			record_append_copy(&out, record);
-		}
-	}
+	for_each_record(record, records, len)
+		sift(sieve, record, &out);
 	return record_flush(&out, sieve->sink, sieve->context);
 }
 

@@ -2,69 +2,119 @@
 #include "capture/format.h"
 #include "util/error.h"
 
-static bool call_is_valid(const struct perfattr_call *call)
-{
-	const size_t size = call->header.size;
+struct layout {
+	u16 size; /* of the struct today */
+	u16 first_size; /* of the struct when the kind was added */
+	/* Checks a record whose fixed part is sound; @room is the size of its variable parts. */
+	bool (*is_valid)(const void *record, size_t room);
+};
 
-	return size >= sizeof(*call) &&
-	       size >= sizeof(*call) + record_pad(call->attr_len) + call->name_len +
-			       call->nr_rewrites * sizeof(struct perfattr_rewrite) &&
+#define LAYOUT(type, first_last_member, is_valid) \
+	((struct layout){ sizeof(type), SIZE_THROUGH(type, first_last_member), is_valid })
+
+size_t record_hello_attr_len(const struct perfattr_hello *hello)
+{
+	if (record_has(hello, attr_len))
+		return hello->attr_len;
+	return hello->header.size - hello->header.fixed_size;
+}
+
+static bool hello_is_valid(const void *record, size_t room)
+{
+	return record_hello_attr_len(record) <= room;
+}
+
+static bool call_is_valid(const void *record, size_t room)
+{
+	const struct perfattr_call *call = record;
+	const size_t rewrites_len = call->nr_rewrites * sizeof(struct perfattr_rewrite);
+
+	return record_pad(call->attr_len) + rewrites_len + call->name_len <= room &&
 	       call->result >= -MAX_ERRNO && call->target <= PERFATTR_TARGET_CGROUP;
 }
 
-static bool operation_is_valid(const struct perfattr_operation *operation)
+static bool operation_is_valid(const void *record, size_t room)
 {
-	const size_t size = operation->header.size;
+	const struct perfattr_operation *operation = record;
 
-	return size >= sizeof(*operation) && size >= sizeof(*operation) + operation->text_len &&
-	       operation->result >= -MAX_ERRNO;
+	return operation->text_len <= room && operation->result >= -MAX_ERRNO;
 }
 
-static bool has_strings(const struct perfattr_header *header, unsigned int count)
+static bool argument_is_valid(const void *record, size_t room)
 {
-	const char *text = (const char *)(header + 1), *end = (const char *)header + header->size;
+	return memchr(record_parts(record), '\0', room);
+}
 
-	for (; count && (text = memchr(text, '\0', end - text)); text++)
-		count--;
-	return !count;
+static bool fact_is_valid(const void *record, size_t room)
+{
+	const char *name = record_parts(record);
+	const size_t name_size = strnlen(name, room) + 1;
+
+	return name_size < room && memchr(name + name_size, '\0', room - name_size);
+}
+
+/* All zeros for a kind that we do not know. */
+static struct layout layout_of(enum perfattr_kind kind)
+{
+	switch (kind) {
+	case PERFATTR_HELLO:
+		return LAYOUT(struct perfattr_hello, ring_size, hello_is_valid);
+	case PERFATTR_CALL:
+	case PERFATTR_HOLDER:
+		return LAYOUT(struct perfattr_call, reserved, call_is_valid);
+	case PERFATTR_RELEASE:
+		return LAYOUT(struct perfattr_release, time_running, NULL);
+	case PERFATTR_OPERATION:
+		return LAYOUT(struct perfattr_operation, text_len, operation_is_valid);
+	case PERFATTR_LOST:
+		return LAYOUT(struct perfattr_lost, probe_misses, NULL);
+	case RECORD_FACT:
+		return LAYOUT(struct perfattr_header, flags, fact_is_valid);
+	case RECORD_ARGUMENT:
+		return LAYOUT(struct perfattr_header, flags, argument_is_valid);
+	case RECORD_END:
+		return LAYOUT(struct record_end, reserved, NULL);
+	}
+	return (struct layout){};
+}
+
+bool record_is_known(const struct perfattr_header *header)
+{
+	return layout_of(record_kind(header)).size;
 }
 
 bool record_is_valid(const struct perfattr_header *header)
 {
-	switch (header->kind) {
-	case PERFATTR_CALL:
-	case PERFATTR_HOLDER:
-		return call_is_valid((const void *)header);
-	case PERFATTR_RELEASE:
-		return header->size >= sizeof(struct perfattr_release);
-	case PERFATTR_OPERATION:
-		return operation_is_valid((const void *)header);
-	case PERFATTR_HELLO:
-		return header->size >= sizeof(struct perfattr_hello);
-	case PERFATTR_LOST:
-		return header->size >= sizeof(struct perfattr_lost);
-	case RECORD_FACT:
-		return has_strings(header, 2);
-	case RECORD_ARGUMENT:
-		return has_strings(header, 1);
-	case RECORD_END:
-		return header->size >= sizeof(struct record_end);
-	default:
-		return true;
-	}
+	const struct layout layout = layout_of(record_kind(header));
+
+	if (header->fixed_size < MAX(layout.first_size, sizeof(*header)) ||
+	    header->fixed_size > header->size || header->fixed_size % PERFATTR_RECORD_ALIGN)
+		return false;
+	return !layout.is_valid || layout.is_valid(header, header->size - header->fixed_size);
+}
+
+void record_read(void *to, size_t size, const struct perfattr_header *record)
+{
+	const size_t present = MIN(size, record->fixed_size);
+
+	memset(mempcpy(to, record, present), 0, size - present);
 }
 
 void *record_append(record_buffer *buffer, u16 kind, u64 time, size_t size)
 {
 	const size_t start = buffer->nr;
+	const struct perfattr_header filled = {
+		.size = record_pad(size),
+		.kind = kind,
+		.fixed_size = layout_of((enum perfattr_kind)kind).size,
+		.time = time,
+	};
 	struct perfattr_header *header;
 
-	size = record_pad(size);
-	for (size_t i = 0; i < size / sizeof(u64); i++)
+	for (size_t i = 0; i < filled.size / sizeof(u64); i++)
 		vec_push(buffer, 0);
 	header = (void *)(buffer->at + start);
-	memcpy(header, &(struct perfattr_header){ .size = size, .kind = kind, .time = time },
-	       sizeof(*header));
+	memcpy(header, &filled, sizeof(filled));
 	return header;
 }
 

@@ -3,14 +3,19 @@
 #include <inttypes.h>
 
 #include "capture/stream.h"
+#include "capture/version1.h"
 #include "util/error.h"
 
 #define BUFFER_SIZE (2 * PERFATTR_RECORD_MAX)
 
 void stream_open(struct stream *stream, int fd, u64 offset)
 {
-	*stream =
-		(struct stream){ .fd = fd, .buffer = must(malloc(BUFFER_SIZE)), .offset = offset };
+	*stream = (struct stream){
+		.fd = fd,
+		.version = CAPTURE_VERSION,
+		.buffer = must(malloc(BUFFER_SIZE)),
+		.offset = offset,
+	};
 }
 
 void stream_close(struct stream *stream)
@@ -21,25 +26,51 @@ void stream_close(struct stream *stream)
 	*stream = (struct stream){};
 }
 
-/* Sets @whole to the length of the valid records at the start. False if a bad one follows them. */
-static bool find_whole(const u8 *bytes, size_t len, size_t *whole)
+/* Checks a whole record. One of version 1 is also converted. */
+static bool accept_record(struct stream *stream, const void *record)
 {
-	const struct perfattr_header *header;
-	bool valid = true;
-	size_t at;
+	if (stream->version == 1)
+		return version1_convert(&stream->converted, record);
+	return record_is_valid(record);
+}
 
-	for (at = 0; len - at >= sizeof(*header); at += header->size) {
-		header = (const void *)(bytes + at);
-		valid = header->size >= sizeof(*header) && header->size <= PERFATTR_RECORD_MAX &&
-			!(header->size % PERFATTR_RECORD_ALIGN);
-		if (!valid || header->size > len - at)
+/* Sets @whole to the length of the valid records at the start. False if a bad one follows them. */
+static bool find_whole(struct stream *stream, size_t *whole)
+{
+	size_t header_size = sizeof(struct perfattr_header);
+
+	if (stream->version == 1)
+		header_size = sizeof(struct version1_header);
+	for (*whole = 0; stream->partial - *whole >= header_size;) {
+		const void *record = stream->buffer + *whole;
+		/* The header of every version starts with the size. */
+		const u32 size = *(const u32 *)record;
+
+		if (size < header_size || size > PERFATTR_RECORD_MAX ||
+		    size % PERFATTR_RECORD_ALIGN)
+			return false;
+		if (size > stream->partial - *whole)
 			break;
-		valid = record_is_valid(header);
-		if (!valid)
-			break;
+		if (!accept_record(stream, record))
+			return false;
+		*whole += size;
 	}
-	*whole = at;
-	return valid;
+	return true;
+}
+
+/* A module has no file header. One of version 1 is read far enough to tell the user to unload it. */
+static void detect_old_module(struct stream *stream)
+{
+	if (!stream->offset && stream->partial >= sizeof(struct version1_header) &&
+	    version1_is_hello((const void *)stream->buffer))
+		stream->version = 1;
+}
+
+static int pass_on(struct stream *stream, size_t whole, record_sink_fn *sink, void *context)
+{
+	if (stream->version == 1)
+		return record_flush(&stream->converted, sink, context);
+	return whole ? sink(context, stream->buffer, whole) : 0;
 }
 
 ssize_t stream_pump(struct stream *stream, record_sink_fn *sink, void *context)
@@ -53,8 +84,9 @@ ssize_t stream_pump(struct stream *stream, record_sink_fn *sink, void *context)
 		return !got || errno == EAGAIN ? 0 : fail("cannot read: %m");
 
 	stream->partial += got;
-	valid = find_whole(stream->buffer, stream->partial, &whole);
-	if (whole && sink(context, stream->buffer, whole))
+	detect_old_module(stream);
+	valid = find_whole(stream, &whole);
+	if (pass_on(stream, whole, sink, context))
 		return -1;
 	stream->offset += whole;
 	stream->partial -= whole;

@@ -7,9 +7,11 @@
 
 struct stream {
 	int fd;
+	u32 version; /* of the bytes, as a file header gives it; the sink gets the current one */
 	u8 *buffer;
 	size_t partial; /* bytes in the buffer, of a record whose end has not come yet */
 	u64 offset; /* of the buffer's first byte */
+	record_buffer converted; /* empty between reads */
 };
 
 /* Takes over @fd. */

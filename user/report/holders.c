@@ -13,7 +13,7 @@ typedef VEC(struct holding) holding_vec;
 
 static int compare_owners(const struct holding *a, const struct holding *b)
 {
-	return strcmp(a->pmu, b->pmu) ?: COMPARE(a->call->raw.caller.pid, b->call->raw.caller.pid);
+	return strcmp(a->pmu, b->pmu) ?: COMPARE(call_process(a->call), call_process(b->call));
 }
 
 static int compare_holdings(const void *left, const void *right)
@@ -31,8 +31,8 @@ static void list_holdings(const struct capture *capture, holding_vec *holdings)
 	for (int pass = 0; pass < 2; pass++) {
 		vec_for_each(at, &capture->calls) {
 			struct call *call = *at;
-			const u64 key = hash_bytes(&call->raw.id, sizeof(call->raw.id),
-						   call->raw.caller.pid);
+			const u64 key =
+				hash_bytes(&call->raw.id, sizeof(call->raw.id), call_process(call));
 
 			if (call_has_flag(call, PERFATTR_CALL_NO_DESCRIPTOR) != pass ||
 			    map_find(&seen, key, NULL, NULL) ||

@@ -177,6 +177,10 @@ static void put_caller(json_object *caller, struct view *view, const struct call
 	put_int(caller, "pid", task->pid);
 	put_int(caller, "tid", task->tid);
 	put_int(caller, "own_pid", task->own_pid);
+	if (record_has(&call->raw, caller_start))
+		put_unsigned(caller, "start_time", call->raw.caller_start);
+	else
+		json_object_object_del(caller, "start_time");
 	put_int(caller, "uid", task->uid);
 	put_foreign_text(caller, "comm", task->comm, PERFATTR_COMM_LEN);
 	put_foreign_text(caller, "cgroup", view_cgroup_path(view, task->cgroup), SIZE_MAX);
@@ -302,21 +306,37 @@ void json_print_record(struct json_writer *writer, FILE *out, struct view *view,
 {
 	json_object *once = NULL, **line = &once;
 
-	if (record->kind == PERFATTR_CALL || record->kind == PERFATTR_HOLDER) {
+	switch (record_kind(record)) {
+	case PERFATTR_CALL:
 		line = &writer->call;
-		fill_call(begin(line, record->kind == PERFATTR_CALL ? "call" : "holder",
-				record->time),
-			  view, call);
-	} else if (record->kind == PERFATTR_RELEASE && call) {
+		fill_call(begin(line, "call", record->time), view, call);
+		break;
+	case PERFATTR_HOLDER:
+		line = &writer->call;
+		fill_call(begin(line, "holder", record->time), view, call);
+		break;
+	case PERFATTR_RELEASE:
+		if (!call)
+			break;
 		line = &writer->release;
 		fill_release(begin(line, "release", record->time), call->release);
-	} else if (record->kind == PERFATTR_OPERATION && call) {
+		break;
+	case PERFATTR_OPERATION:
+		if (!call)
+			break;
 		line = &writer->operation;
 		fill_operation(begin(line, "operation", record->time), view, call);
-	} else if (record->kind == PERFATTR_LOST) {
+		break;
+	case PERFATTR_LOST:
 		fill_lost(begin(line, "lost", record->time), (const void *)record);
-	} else if (record->kind == RECORD_END) {
+		break;
+	case RECORD_END:
 		fill_end(begin(line, "end", record->time), (const void *)record);
+		break;
+	case PERFATTR_HELLO:
+	case RECORD_FACT:
+	case RECORD_ARGUMENT:
+		break;
 	}
 	if (*line)
 		print_object(out, *line);
