@@ -7,7 +7,7 @@
 #include "capture/stream.h"
 #include "util/error.h"
 
-static int read_header(int fd)
+static int read_header(int fd, u32 *version)
 {
 	struct file_header header = {};
 	size_t len = 0;
@@ -26,6 +26,7 @@ static int read_header(int fd)
 		return fail("a capture of format version %u, and this perfattr reads up to %u; "
 			    "use a newer one",
 			    header.version, CAPTURE_VERSION);
+	*version = header.version;
 	return 0;
 }
 
@@ -37,7 +38,7 @@ int capture_file_read(const char *path, record_sink_fn *sink, void *context)
 	if (fd < 0)
 		return fail("%s: %m", path);
 	stream_open(&stream, fd, sizeof(struct file_header));
-	if (read_header(fd) || stream_drain(&stream, sink, context))
+	if (read_header(fd, &stream.version) || stream_drain(&stream, sink, context))
 		return fail("%s: %s", path, last_error());
 	return 0;
 }

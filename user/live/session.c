@@ -204,6 +204,7 @@ static int follow(struct live *live)
 		return -1;
 
 	session->end.header.size = sizeof(session->end);
+	session->end.header.fixed_size = sizeof(session->end);
 	session->end.header.kind = RECORD_END;
 	session->end.header.time = now_ns();
 	return session->sink(session->context, &session->end, sizeof(session->end));
