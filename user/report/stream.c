@@ -125,25 +125,39 @@ static void print_ending(struct tracer *tracer)
 	print_epilogue(tracer->out, &tracer->view, &story, tracer->nr_calls);
 }
 
+static void print_lost(struct tracer *tracer, const struct perfattr_lost *lost)
+{
+	print_time(tracer, lost->header.time);
+	fprintf(tracer->out,
+		"LOST %" PRIu64 " calls, %" PRIu64 " other records, %" PRIu64 " probe hits%s\n",
+		(u64)lost->calls, (u64)lost->others, (u64)lost->probe_misses,
+		lost->header.flags & PERFATTR_LOST_DISARMED ? "; the probes were switched off" :
+							      "");
+}
+
 static void print_record(struct tracer *tracer, const struct perfattr_header *record,
 			 const struct call *call)
 {
-	const struct perfattr_lost *lost = (const void *)record;
-
-	if (call && record->kind != PERFATTR_RELEASE && record->kind != PERFATTR_OPERATION) {
+	switch (record_kind(record)) {
+	case PERFATTR_CALL:
+	case PERFATTR_HOLDER:
 		print_call(tracer, call);
-	} else if (call) {
-		print_lifetime(tracer, record, call);
-	} else if (record->kind == PERFATTR_LOST) {
-		print_time(tracer, record->time);
-		fprintf(tracer->out,
-			"LOST %" PRIu64 " calls, %" PRIu64 " other records, %" PRIu64
-			" probe hits%s\n",
-			(u64)lost->calls, (u64)lost->others, (u64)lost->probe_misses,
-			record->flags & PERFATTR_LOST_DISARMED ? "; the probes were switched off" :
-								 "");
-	} else if (record->kind == RECORD_END) {
+		break;
+	case PERFATTR_RELEASE:
+	case PERFATTR_OPERATION:
+		if (call)
+			print_lifetime(tracer, record, call);
+		break;
+	case PERFATTR_LOST:
+		print_lost(tracer, (const void *)record);
+		break;
+	case RECORD_END:
 		print_ending(tracer);
+		break;
+	case PERFATTR_HELLO:
+	case RECORD_FACT:
+	case RECORD_ARGUMENT:
+		break;
 	}
 }
 
