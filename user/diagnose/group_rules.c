@@ -73,7 +73,7 @@ static bool other_target(const struct refusal *refusal)
 	const struct call *leader = refusal->leader, *call = refusal->call;
 
 	if (!leader || (targets_task(leader) == targets_task(call) &&
-			leader->raw.target_id == call->raw.target_id))
+			call_target(leader) == call_target(call)))
 		return false;
 	refusal->cause->advice = "give it the leader's target";
 	return leave_group(refusal) &&

@@ -58,7 +58,7 @@ static void note_lone_group(struct story *story, struct process *process, const 
 		return;
 	process->last_lone_group = call;
 	if (!other || other->attr == call->attr || other->raw.cpu != call->raw.cpu ||
-	    other->raw.target_id != call->raw.target_id || !call_was_open_at(other, call))
+	    call_target(other) != call_target(call) || !call_was_open_at(other, call))
 		return;
 	/* Events of two hardware PMUs could not have been one group. */
 	if (other->raw.pmu_type != call->raw.pmu_type &&
@@ -150,12 +150,12 @@ void story_build(struct story *story, const struct capture *capture)
 	*story = (struct story){ .episodes = xcalloc(capture->calls.nr, sizeof(*story->episodes)) };
 	vec_for_each(call, &capture->calls) {
 		struct process *process =
-			map_get(&by_pid, (*call)->raw.caller.pid, &arena, sizeof(*process));
+			map_get(&by_pid, call_process(*call), &arena, sizeof(*process));
 
 		follow_call(story, capture, process, *call);
 	}
 	vec_for_each(call, &capture->calls)
-		conclude(story, map_find(&by_pid, (*call)->raw.caller.pid, NULL, NULL), *call,
+		conclude(story, map_find(&by_pid, call_process(*call), NULL, NULL), *call,
 			 is_hybrid);
 }
 

@@ -271,7 +271,7 @@ static void find_exceptions(struct printer *printer, const struct event_list *ev
 
 		if (!other || printer->is_exception[other->number] || call->raw.cpu < 0 ||
 		    call->raw.target != event_call(other)->raw.target ||
-		    call->raw.target_id != event_call(other)->raw.target_id ||
+		    call_target(call) != call_target(event_call(other)) ||
 		    shares_cpu(event, event_call(other)->raw.cpu) || !passes(printer, call))
 			continue;
 		printer->exceptions[event->number] = other;
@@ -335,13 +335,12 @@ void print_trees(FILE *out, struct view *view, const struct filter *filter, bool
 
 	story_build(&printer.story, view->capture);
 	vec_for_each(call, &view->capture->calls) {
-		const u64 pid = (u64)(*call)->raw.caller.own_pid << 32 | (*call)->raw.caller.pid;
 		call_vec *calls;
 
 		nr_probes += drop_probes && (*call)->is_probe;
 		if (!is_wanted(&printer, *call, drop_probes))
 			continue;
-		calls = map_get(&by_pid, pid, &arena, sizeof(*calls));
+		calls = map_get(&by_pid, call_process(*call), &arena, sizeof(*calls));
 		if (!calls->nr)
 			vec_push(&processes, calls);
 		vec_push(calls, *call);

@@ -73,7 +73,7 @@ static bool bucket_takes(const void *item, const void *key)
 /* A thread that does not exist, or that the reader cannot see, has no id. */
 static u64 target_of(const struct call *call)
 {
-	return call->raw.target_id ?: (u32)call->raw.pid;
+	return call_target(call);
 }
 
 /* A refused member may have asked for another place than its leader's. */
