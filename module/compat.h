@@ -12,6 +12,10 @@
 #error "perfattr needs a kernel with CONFIG_KPROBES, CONFIG_PERF_EVENTS and CONFIG_DEBUG_FS"
 #endif
 
+/*
+ * One branch for each architecture: the entry point of the system call, and a second one if 32-bit
+ * calls have their own. The command's side of a port is read_cpuid() in user/machine/snapshot.c.
+ */
 #if defined(CONFIG_X86_64)
 #define OPEN_SYMBOL "__x64_sys_perf_event_open"
 #ifdef CONFIG_IA32_EMULATION
@@ -20,7 +24,11 @@
 #elif defined(CONFIG_ARM64)
 #define OPEN_SYMBOL "__arm64_sys_perf_event_open"
 #else
-#error "perfattr supports x86-64 and arm64"
+#error "perfattr does not support this architecture: see module/compat.h"
+#endif
+
+#if !defined(CONFIG_64BIT) || defined(CONFIG_CPU_BIG_ENDIAN)
+#error "perfattr needs a 64-bit little-endian kernel"
 #endif
 
 /* What a write to kprobes/enabled calls: with the text, or in later kernels with its value. */

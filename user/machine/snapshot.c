@@ -87,7 +87,11 @@ static void read_cpus(struct machine *machine, const char *folder)
 	set_number(machine, "cpu/nr_packages", packages.nr);
 }
 
-#ifdef __x86_64__
+/*
+ * One branch for each architecture: the CPU's id as perf writes it, which selects the event names.
+ * The module's side of a port is in module/compat.h.
+ */
+#if defined(__x86_64__)
 static char *read_cpuid(const char *cpus __maybe_unused)
 {
 	u32 vendor[3], signature, unused, family, model;
@@ -102,12 +106,17 @@ static char *read_cpuid(const char *cpus __maybe_unused)
 		model |= signature >> 12 & 0xf0;
 	return xasprintf("%.12s-%u-%X-%X", (const char *)vendor, family, model, signature & 0xf);
 }
-#else
+#elif defined(__aarch64__)
 static char *read_cpuid(const char *cpus)
 {
 	char *path __free = xasprintf("%s/cpu0/regs/identification/midr_el1", cpus);
 
 	return text_read_file(path, FILE_MAX, NULL);
+}
+#else
+static char *read_cpuid(const char *cpus __maybe_unused)
+{
+	return NULL;
 }
 #endif
 
