@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * What perfattr.ko says to its readers.
+ * The interface between perfattr.ko and its readers.
  *
  * Each file in <debugfs>/perfattr/ is a byte stream of records, and a read may end inside one:
  *
@@ -119,7 +119,7 @@ enum perfattr_cap {
 	PERFATTR_CAP_IPC_LOCK = 1 << 4,
 };
 
-/* Eight bytes of the attr that the kernel's copy holds differently. */
+/* Eight bytes of the attr that the kernel changed in its own copy. */
 struct perfattr_rewrite {
 	__u64 offset;
 	__u64 value;
@@ -188,7 +188,7 @@ struct perfattr_release {
 	__u64 time_running;
 };
 
-/* In place of an ioctl's number. */
+/* The request of an operation that is an mmap(), and not an ioctl(). */
 #define PERFATTR_REQUEST_MMAP 0
 
 /*
@@ -214,9 +214,9 @@ enum perfattr_lost_flag {
 /* What this reader has missed since the previous record of this kind. */
 struct perfattr_lost {
 	struct perfattr_header header; /* flags: enum perfattr_lost_flag */
-	__u64 calls; /* exactly: dropped because the ring was full */
+	__u64 calls; /* an exact count of those dropped because the ring was full */
 	__u64 others; /* releases and operations dropped; events and tasks too many to follow */
-	__u64 probe_misses; /* at least: hits that the kernel skipped, in any reader's scope */
+	__u64 probe_misses; /* a lower bound on kprobe hits that the kernel skipped, system-wide */
 };
 
 _Static_assert(sizeof(struct perfattr_header) == 24, "ABI");

@@ -12,7 +12,10 @@
 #include "scratch.h"
 #include "task.h"
 
-/* A refused call has no PMU that would tell whether its config1 points to a name. */
+/*
+ * For these two PMUs, config1 points to a string. Their types are chosen at boot, and a refused call
+ * has no PMU that could be asked, so user space passes them in.
+ */
 static unsigned int kprobe_type, uprobe_type;
 module_param(kprobe_type, uint, 0644);
 MODULE_PARM_DESC(kprobe_type, "type of the kprobe PMU; perfattr sets it");
@@ -27,7 +30,7 @@ static size_t claimed_size(u64 first_word)
 	return clamp_t(size_t, upper_32_bits(first_word), PERF_ATTR_SIZE_VER0, PAGE_SIZE);
 }
 
-/* Fills the last word up with zeros. */
+/* peek_user(), with the rest of an incomplete last word set to zero. */
 static size_t peek_words(u64 *to, const void __user *from, size_t len)
 {
 	len = peek_user(to, from, len);
@@ -64,17 +67,21 @@ static void note_group(struct call_entry *entry)
 int call_enter(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct call_entry *entry = (void *)instance->data;
-	const bool compat = in_compat_syscall();
 	unsigned long args[6];
 
 	syscall_get_arguments(current, task_pt_regs(current), args);
-	/* x32 is a 32-bit ABI that passes whole registers; its callers clear the upper halves. */
-	entry->user_attr = (const void __user *)(compat ? (u32)args[0] : args[0]);
+	entry->record_flags = 0;
+	/* The kernel ignores the upper halves. For x32 it does not, but x32 programs clear them. */
+	if (in_compat_syscall()) {
+		entry->record_flags = PERFATTR_CALL_COMPAT;
+		args[0] = lower_32_bits(args[0]);
+		args[4] = lower_32_bits(args[4]);
+	}
+	entry->user_attr = (const void __user *)args[0];
 	entry->pid = args[1];
 	entry->cpu = args[2];
 	entry->group_fd = args[3];
-	entry->flags = compat ? (u32)args[4] : args[4];
-	entry->record_flags = compat ? PERFATTR_CALL_COMPAT : 0;
+	entry->flags = args[4];
 	entry->group_id = 0;
 	entry->attr_len = 0;
 
@@ -90,7 +97,7 @@ int call_enter(struct kretprobe_instance *instance, struct pt_regs *regs)
 	return 0;
 }
 
-/* Puts what was read at the entry over what has been read now. Returns whether they differed. */
+/* The bytes read at the entry replace those read at the return. Returns whether they differed. */
 static bool restore_entry_words(u64 *attr, size_t len, const struct call_entry *entry)
 {
 	const size_t compared = min_t(size_t, len, entry->attr_len) / sizeof(u64);
@@ -103,7 +110,10 @@ static bool restore_entry_words(u64 *attr, size_t len, const struct call_entry *
 	return differences;
 }
 
-/* By now the kernel has faulted in the pages that the entry could not read. */
+/*
+ * A handler cannot fault a page in, so the entry may have read nothing. The attr is read again here,
+ * after the system call has faulted it in.
+ */
 static void read_attr(struct perfattr_call *call, const struct call_entry *entry)
 {
 	const bool size_overwritten = call->result == -E2BIG;
@@ -129,9 +139,10 @@ static void read_attr(struct perfattr_call *call, const struct call_entry *entry
 	if (len > entry->attr_len)
 		call->header.flags |= PERFATTR_CALL_ATTR_LATE;
 	len = max_t(size_t, len, entry->attr_len);
-	if (len < wanted)
-		call->header.flags |=
-			len ? PERFATTR_CALL_ATTR_TRUNCATED : PERFATTR_CALL_ATTR_UNREADABLE;
+	if (!len)
+		call->header.flags |= PERFATTR_CALL_ATTR_UNREADABLE;
+	else if (len < wanted)
+		call->header.flags |= PERFATTR_CALL_ATTR_TRUNCATED;
 
 	len = DIV_ROUND_UP(len, sizeof(u64));
 	while (len && !attr[len - 1])
@@ -144,9 +155,11 @@ static void add_rewrites(struct perfattr_call *call, const struct perf_event *ev
 	const u64 *sent = (const u64 *)(call + 1), *held = (const u64 *)&event->attr;
 	struct perfattr_rewrite *first = (void *)(call + 1) + call->attr_len, *next = first;
 	const size_t nr_sent = min(call->attr_len / sizeof(u64), KERNEL_ATTR_WORDS);
+	const u32 sent_type = nr_sent ? lower_32_bits(sent[0]) : 0;
 	size_t i;
 
-	if (lower_32_bits(held[0]) != (nr_sent ? lower_32_bits(sent[0]) : 0))
+	/* The kernel always sets its own size, so in the first word only the type is compared. */
+	if (lower_32_bits(held[0]) != sent_type)
 		*next++ = (struct perfattr_rewrite){ 0, held[0] };
 	for (i = 1; i < nr_sent; i++)
 		if (held[i] != sent[i])
@@ -157,7 +170,8 @@ static void add_rewrites(struct perfattr_call *call, const struct perf_event *ev
 	call->nr_rewrites = next - first;
 }
 
-static void add_probe_name(struct perfattr_call *call, char *name)
+/* In an event of the kprobe or the uprobe PMU, config1 points to a function name or a path. */
+static void add_function_or_path(struct perfattr_call *call, char *name)
 {
 	const u64 *attr = (const u64 *)(call + 1);
 	const u32 type = lower_32_bits(attr[0]);
@@ -201,8 +215,9 @@ static void describe_cgroup(struct perfattr_call *call)
 	if (S_ISDIR(inode->i_mode) &&
 	    (magic == CGROUP2_SUPER_MAGIC || magic == CGROUP_SUPER_MAGIC)) {
 		call->target = PERFATTR_TARGET_CGROUP;
-		call->target_id =
-			inode->i_ino | (magic == CGROUP_SUPER_MAGIC ? PERFATTR_CGROUP_V1 : 0);
+		call->target_id = inode->i_ino;
+		if (magic == CGROUP_SUPER_MAGIC)
+			call->target_id |= PERFATTR_CGROUP_V1;
 	}
 	fput(file);
 }
@@ -216,8 +231,10 @@ static struct task_struct *describe_target(struct perfattr_call *call)
 		describe_cgroup(call);
 	else if (call->pid == -1)
 		call->target = PERFATTR_TARGET_ALL;
+	else if (!call->pid)
+		target = current;
 	else
-		target = call->pid ? pid_task(find_vpid(call->pid), PIDTYPE_PID) : current;
+		target = pid_task(find_vpid(call->pid), PIDTYPE_PID);
 	if (target)
 		task_describe_target(call, current, target);
 	return target;
@@ -262,7 +279,7 @@ int call_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 		describe_new_event(call, entry, file);
 	}
 	size = sizeof(*call) + call->attr_len + call->nr_rewrites * sizeof(struct perfattr_rewrite);
-	add_probe_name(call, (char *)call + size);
+	add_function_or_path(call, (char *)call + size);
 	call->header.size = size + ALIGN(call->name_len, PERFATTR_RECORD_ALIGN);
 	publish_call(call, describe_target(call));
 	rcu_read_unlock();

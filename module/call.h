@@ -8,7 +8,10 @@
 /* More than any struct perf_event_attr so far. The rest of a longer one is read at the return. */
 #define ENTRY_ATTR_WORDS 32
 
-/* What is noted at the entry. It holds no reference, because the return may never be seen. */
+/*
+ * Passed from the entry handler to the return handler. It holds no reference, because the return
+ * handler does not run if the probe is removed during the call.
+ */
 struct call_entry {
 	const void __user *user_attr;
 	u64 flags;

@@ -4,7 +4,7 @@
 #include "compat.h"
 #include "event.h"
 
-/* The kernel does not export them, so they are learnt from the first event. */
+/* The kernel does not export perf_fops, so it is taken from the first event file that is seen. */
 static const struct file_operations *event_fops;
 
 struct perf_event *event_of_file(const struct file *file)
@@ -33,7 +33,10 @@ struct perf_event *event_leader(struct perf_event *event)
 	return READ_ONCE(event->group_leader);
 }
 
-/* In any other PMU's events, hw.config may overlay a kernel address. */
+/*
+ * The PMUs whose drivers keep a register value in hw.config, by the start of their names. It is in a
+ * union, so for any other PMU it may be a kernel address, which must not be given out.
+ */
 static const struct {
 	char prefix[8];
 	u8 len; /* with the NUL, for a whole name */
@@ -60,8 +63,10 @@ static void describe_programming(struct perfattr_call *call, const struct perf_e
 		if (memcmp(start, programmed_pmus[i].prefix, programmed_pmus[i].len))
 			continue;
 		call->header.flags |= PERFATTR_CALL_HW_CONFIG;
-		call->hw_config = programmed_pmus[i].uses_config_base ? event->hw.config_base :
-									event->hw.config;
+		if (programmed_pmus[i].uses_config_base)
+			call->hw_config = event->hw.config_base;
+		else
+			call->hw_config = event->hw.config;
 	}
 }
 
@@ -76,6 +81,7 @@ void event_describe(struct perfattr_call *call, struct perf_event *event)
 	if (!is_software_event(event))
 		describe_programming(call, event, pmu);
 
+	/* If the event was revoked meanwhile, what was read may have come from freed memory. */
 	if (READ_ONCE(event->pmu) == pmu) {
 		call->pmu_type = type;
 	} else {
@@ -88,10 +94,17 @@ u8 event_state(struct perf_event *event)
 {
 	const enum perf_event_state state = READ_ONCE(event->state);
 	const enum perf_event_state leader = READ_ONCE(event_leader(event)->state);
+	u8 flags = 0;
 
-	return (min(state, leader) >= PERF_EVENT_STATE_INACTIVE ? PERFATTR_STATE_ENABLED : 0) |
-	       (state == PERF_EVENT_STATE_ACTIVE ? PERFATTR_STATE_ACTIVE : 0) |
-	       (state == PERF_EVENT_STATE_ERROR ? PERFATTR_STATE_ERROR : 0) |
-	       (event->attr.enable_on_exec ? PERFATTR_STATE_AWAITS_EXEC : 0) |
-	       (list_empty(&event->child_list) ? 0 : PERFATTR_STATE_CHILDREN);
+	if (min(state, leader) >= PERF_EVENT_STATE_INACTIVE)
+		flags |= PERFATTR_STATE_ENABLED;
+	if (state == PERF_EVENT_STATE_ACTIVE)
+		flags |= PERFATTR_STATE_ACTIVE;
+	if (state == PERF_EVENT_STATE_ERROR)
+		flags |= PERFATTR_STATE_ERROR;
+	if (event->attr.enable_on_exec)
+		flags |= PERFATTR_STATE_AWAITS_EXEC;
+	if (!list_empty(&event->child_list))
+		flags |= PERFATTR_STATE_CHILDREN;
+	return flags;
 }

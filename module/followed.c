@@ -7,8 +7,10 @@
 int followed_init(struct followed *set, u32 order)
 {
 	set->slots = kvcalloc(BIT(order), sizeof(*set->slots), GFP_KERNEL_ACCOUNT);
+	if (!set->slots)
+		return -ENOMEM;
 	set->order = order;
-	return set->slots ? 0 : -ENOMEM;
+	return 0;
 }
 
 void followed_free(struct followed *set)
@@ -21,7 +23,7 @@ static u32 wrap(const struct followed *set, u32 slot)
 	return slot & (BIT(set->order) - 1);
 }
 
-/* The slot that has @id, or the free one that would. */
+/* The slot that has @id, or else the free slot where it would go. */
 static u32 find(const struct followed *set, u64 id)
 {
 	u32 slot = hash_64(id, set->order);
@@ -33,6 +35,7 @@ static u32 find(const struct followed *set, u64 id)
 
 bool followed_add(struct followed *set, u64 id)
 {
+	/* A quarter of the slots stay free, so that searches stay short and always end. */
 	if (set->nr == BIT(set->order) / 4 * 3)
 		return false;
 	set->slots[find(set, id)] = id;

@@ -32,20 +32,21 @@ struct walk {
 static void describe_cgroup(struct perfattr_call *holder, const struct perf_event *event)
 {
 #ifdef CONFIG_CGROUP_PERF
-	struct cgroup *cgroup = event->cgrp ? event->cgrp->css.cgroup : NULL;
+	struct cgroup *cgroup;
 
-	if (!cgroup)
+	if (!event->cgrp)
 		return;
+	cgroup = event->cgrp->css.cgroup;
 	holder->target = PERFATTR_TARGET_CGROUP;
-	holder->target_id =
-		cgroup_id(cgroup) | (cgroup->root->hierarchy_id ? PERFATTR_CGROUP_V1 : 0);
+	holder->target_id = cgroup_id(cgroup);
+	if (cgroup->root->hierarchy_id)
+		holder->target_id |= PERFATTR_CGROUP_V1;
 #endif
 }
 
 static void put_holder(const struct walk *walk, struct perf_event *event, int fd, u64 flags)
 {
-	struct task_struct *target =
-		event->attach_state & PERF_ATTACH_TASK ? event->hw.target : NULL;
+	struct task_struct *target = NULL;
 	const struct perf_event *leader;
 	struct perfattr_call holder = {
 		.header = PERFATTR_HEADER(PERFATTR_HOLDER, struct perfattr_call),
@@ -70,6 +71,8 @@ static void put_holder(const struct walk *walk, struct perf_event *event, int fd
 	event_describe(&holder, event);
 	holder.state = event_state(event);
 	describe_cgroup(&holder, event);
+	if (event->attach_state & PERF_ATTACH_TASK)
+		target = event->hw.target;
 	/* The pids of a task that has been reaped are gone. */
 	if (target && !pid_alive(target)) {
 		holder.target = PERFATTR_TARGET_NONE;
@@ -278,7 +281,9 @@ static int holders_show(struct seq_file *out, void *item)
 	error = visit_task(&walk);
 	put_task_struct(walk.task);
 	/* seq_file sees the overflow itself, and shows this task again with twice the room. */
-	return error == -EOVERFLOW ? 0 : error;
+	if (error == -EOVERFLOW)
+		return 0;
+	return error;
 }
 
 static const struct seq_operations holders_operations = {

@@ -137,8 +137,9 @@ int release_enter(struct kprobe *probe, struct pt_regs *regs)
 	};
 
 	rcu_read_lock();
-	release.header.flags =
-		event_state(event) | (current->flags & PF_EXITING ? PERFATTR_STATE_AT_EXIT : 0);
+	release.header.flags = event_state(event);
+	if (current->flags & PF_EXITING)
+		release.header.flags |= PERFATTR_STATE_AT_EXIT;
 	publish_release(&release);
 	rcu_read_unlock();
 	return 0;

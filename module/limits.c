@@ -6,8 +6,9 @@
 static const int *paranoid, *max_sample_rate, *max_stack;
 
 /*
- * The kernel does not export these variables, and a handler may not read /proc/sys. So this asks
- * for a disabled kprobe on one: that resolves the name, and is then refused because it is not code.
+ * The kernel exports neither these variables nor kallsyms_lookup_name(), and a handler may not read
+ * /proc/sys. But register_kprobe() stores the address of a symbol before it refuses one that is not
+ * code. The kprobe is disabled, so nothing would be patched even if it were accepted.
  */
 static const int *find_variable(const char *name)
 {

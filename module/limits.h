@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The sysctls that a call can be refused over, as they stand at the time of the call. */
+/* Records the sysctls that can make a call fail, with the values that they had at the call. */
 #ifndef PERFATTR_LIMITS_H
 #define PERFATTR_LIMITS_H
 

@@ -44,7 +44,7 @@ static int __init perfattr_init(void)
 		goto err_scratch;
 	limits_init();
 
-	/* These files are all that the module is for, so it does not load without them. */
+	/* The module is useless without its files, so here a debugfs error is fatal. */
 	folder = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	error = PTR_ERR_OR_ZERO(folder);
 	if (error)

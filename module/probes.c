@@ -11,13 +11,17 @@
 #include "probes.h"
 #include "scratch.h"
 
-/* A task that sleeps in a call keeps its instance, so threads set the need, and not CPUs. */
+/* A task that sleeps in a call keeps its kretprobe instance, so one for each CPU is too few. */
 #define MAX_CALLS_IN_FLIGHT 2048
 
-static DEFINE_PER_CPU(bool, canary_sang);
+static DEFINE_PER_CPU(bool, canary_hit);
 static atomic_t times_switched_off;
 
-/* Kprobes can be switched off under us, and registration succeeds all the same. */
+/*
+ * Root can switch all kprobes off, in debugfs or with kernel.ftrace_enabled. Registration still
+ * succeeds then, and nothing counts the missed hits. So this function has a kprobe, and is called
+ * on each read to see whether that fires.
+ */
 static noinline void perfattr_canary(void)
 {
 	barrier();
@@ -25,13 +29,14 @@ static noinline void perfattr_canary(void)
 
 static int canary_enter(struct kprobe *probe, struct pt_regs *regs)
 {
-	__this_cpu_write(canary_sang, true);
+	__this_cpu_write(canary_hit, true);
 	return 0;
 }
 
-/* The switches are watched too, because one may be back on before the canary is next tried. */
+/* The switches have probes too, because one may go off and on again between two reads. */
 static int kprobes_switch_enter(struct kprobe *probe, struct pt_regs *regs)
 {
+	/* kstrtobool() needs two characters to tell "on" from "off". */
 	char text[sizeof("of")] = {};
 	bool on;
 
@@ -63,7 +68,10 @@ static int __maybe_unused ftrace_switch_enter(struct kprobe *probe, struct pt_re
 	return 0;
 }
 
-/* With this, a probe is not optimised, which would hold up all others for an RCU tasks period. */
+/*
+ * A kprobe with a post handler is not optimised. Optimising one waits for an RCU tasks grace period,
+ * during which no other kprobe can be registered.
+ */
 static void __maybe_unused stay_unoptimised(struct kprobe *probe, struct pt_regs *regs,
 					    unsigned long flags)
 {
@@ -75,8 +83,8 @@ static void __maybe_unused stay_unoptimised(struct kprobe *probe, struct pt_regs
 		.data_size = sizeof(entry_type), .maxactive = MAX_CALLS_IN_FLIGHT,  \
 	}
 
-/* Unregistering leaves a probe unfit to register again, so each arming starts from these. */
-static const struct kretprobe fresh_return_probes[] = {
+/* An unregistered kprobe keeps its address and its DISABLED flag, so each arming copies these. */
+static const struct kretprobe return_probe_templates[] = {
 	RETURN_PROBE("perf_mmap", mmap_enter, operation_return, struct operation_entry),
 	RETURN_PROBE("perf_ioctl", ioctl_enter, operation_return, struct operation_entry),
 #ifdef CONFIG_COMPAT
@@ -89,7 +97,7 @@ static const struct kretprobe fresh_return_probes[] = {
 #endif
 };
 
-static const struct kprobe fresh_entry_probes[] = {
+static const struct kprobe entry_probe_templates[] = {
 	{ .symbol_name = "perf_release", .pre_handler = release_enter },
 	{ .addr = (kprobe_opcode_t *)perfattr_canary, .pre_handler = canary_enter },
 	/* Each of these is on some kernels only. */
@@ -102,11 +110,11 @@ static const struct kprobe fresh_entry_probes[] = {
 #endif
 };
 
-#define NR_RETURN_PROBES ARRAY_SIZE(fresh_return_probes)
-#define NR_VITAL_ENTRY_PROBES 2
-#define NR_ENTRY_PROBES ARRAY_SIZE(fresh_entry_probes)
+#define NR_RETURN_PROBES ARRAY_SIZE(return_probe_templates)
+#define NR_REQUIRED_ENTRY_PROBES 2
+#define NR_ENTRY_PROBES ARRAY_SIZE(entry_probe_templates)
 
-static DEFINE_MUTEX(arming_lock); /* for all below */
+static DEFINE_MUTEX(arming_lock); /* protects the variables below */
 static unsigned int nr_users, nr_entry_probes;
 static struct kretprobe return_probes[NR_RETURN_PROBES], *return_list[NR_RETURN_PROBES];
 static struct kprobe entry_probes[NR_ENTRY_PROBES], *entry_list[NR_ENTRY_PROBES];
@@ -116,19 +124,19 @@ static int arm(void)
 	int error;
 
 	for (size_t i = 0; i < NR_ENTRY_PROBES; i++) {
-		entry_probes[i] = fresh_entry_probes[i];
+		entry_probes[i] = entry_probe_templates[i];
 		entry_list[i] = &entry_probes[i];
 	}
 	for (size_t i = 0; i < NR_RETURN_PROBES; i++) {
-		return_probes[i] = fresh_return_probes[i];
+		return_probes[i] = return_probe_templates[i];
 		return_list[i] = &return_probes[i];
 	}
 
-	error = register_kprobes(entry_list, NR_VITAL_ENTRY_PROBES);
+	error = register_kprobes(entry_list, NR_REQUIRED_ENTRY_PROBES);
 	if (error)
 		goto err;
-	nr_entry_probes = NR_VITAL_ENTRY_PROBES;
-	for (size_t i = NR_VITAL_ENTRY_PROBES; i < NR_ENTRY_PROBES; i++)
+	nr_entry_probes = NR_REQUIRED_ENTRY_PROBES;
+	for (size_t i = NR_REQUIRED_ENTRY_PROBES; i < NR_ENTRY_PROBES; i++)
 		if (!register_kprobe(&entry_probes[i]))
 			entry_list[nr_entry_probes++] = &entry_probes[i];
 	error = register_kretprobes(return_list, NR_RETURN_PROBES);
@@ -141,15 +149,18 @@ err_entry_probes:
 err:
 	pr_err("cannot place the probes: %pe\n", ERR_PTR(error));
 	/* To a reader, ENOENT would mean that the module is not loaded. */
-	return error == -ENOMEM ? error : -EOPNOTSUPP;
+	if (error != -ENOMEM)
+		error = -EOPNOTSUPP;
+	return error;
 }
 
 int probes_get(void)
 {
-	int error;
+	int error = 0;
 
 	mutex_lock(&arming_lock);
-	error = nr_users ? 0 : arm();
+	if (!nr_users)
+		error = arm();
 	if (!error)
 		nr_users++;
 	mutex_unlock(&arming_lock);
@@ -180,9 +191,9 @@ struct probe_health probes_check(void)
 
 	OPTIMIZER_HIDE_VAR(canary);
 	preempt_disable();
-	__this_cpu_write(canary_sang, false);
+	__this_cpu_write(canary_hit, false);
 	canary();
-	health.working = __this_cpu_read(canary_sang);
+	health.working = __this_cpu_read(canary_hit);
 	preempt_enable();
 	/* If the canary works again, the write that switched ftrace back on has been counted. */
 	smp_rmb();

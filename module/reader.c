@@ -30,18 +30,18 @@ module_param(max_readers, uint, 0644);
 MODULE_PARM_DESC(max_readers, "how many readers there can be at once");
 
 struct reader {
-	/* Fixed at open, so that passing the descriptor on passes no more than this. */
+	/* The scope is fixed at open, so whoever is given the descriptor cannot widen it. */
 	struct pid *opener;
 	bool tree_only;
 
-	raw_spinlock_t lock; /* never taken in an interrupt; for the ring's head and these: */
+	raw_spinlock_t lock; /* never taken in an interrupt; protects the ring's head and these: */
 	struct followed followed;
-	struct perfattr_lost lost; /* not told yet */
+	struct perfattr_lost lost; /* not yet reported to the reader */
 	bool has_lost;
-	u32 wake_level; /* the bytes in the ring that someone waits for */
+	u32 wake_level; /* waiters are woken when the ring holds this many bytes */
 
-	struct mutex read_lock; /* for the ring's tail and these: */
-	struct probe_health health; /* as it was last told */
+	struct mutex read_lock; /* protects the ring's tail and these: */
+	struct probe_health health; /* at the last read */
 
 	struct ring ring;
 	struct irq_work wake; /* on RT, a handler may not call wake_up() */
@@ -73,7 +73,7 @@ static void count_loss(struct reader *reader, u64 *counter)
 	reader->has_lost = true;
 }
 
-/* A record is never put behind a loss that has not been told. */
+/* Earlier losses are reported first, so the reader sees where in the stream they happened. */
 static bool put_record(struct reader *reader, struct perfattr_header *record, u64 *losses)
 {
 	lockdep_assert_held(&reader->lock);
@@ -94,22 +94,29 @@ static bool put_record(struct reader *reader, struct perfattr_header *record, u6
 	return true;
 }
 
+/* Returns false if the call's event could not be added to the set that a tree follows. */
+static bool put_call(struct reader *reader, struct perfattr_call *call)
+{
+	if (put_record(reader, &call->header, &reader->lost.calls) && reader->tree_only && call->id)
+		return followed_add(&reader->followed, call->id);
+	return true;
+}
+
 void publish_call(struct perfattr_call *call, struct task_struct *target)
 {
 	struct reader *reader;
 
 	list_for_each_entry_rcu(reader, &readers, node) {
-		const enum kinship kinship =
-			reader->tree_only ? task_kinship(current, reader->opener) : KIN_SELF;
+		enum kinship kinship = KIN_SELF;
 
+		if (reader->tree_only)
+			kinship = task_kinship(current, reader->opener);
 		if (kinship == KIN_NONE)
 			continue;
 		task_translate(call, current, target, ns_of_pid(reader->opener));
 
 		raw_spin_lock(&reader->lock);
-		if (kinship == KIN_TOO_FAR ||
-		    (put_record(reader, &call->header, &reader->lost.calls) && reader->tree_only &&
-		     call->id && !followed_add(&reader->followed, call->id)))
+		if (kinship == KIN_TOO_FAR || !put_call(reader, call))
 			count_loss(reader, &reader->lost.others);
 		raw_spin_unlock(&reader->lock);
 	}
@@ -140,7 +147,7 @@ void publish_release(struct perfattr_release *release)
 	}
 }
 
-/* Tells of losses without waiting for a next record, which may never come. */
+/* Reports losses at each read, because there may never be another record to put them before. */
 static void account_for_losses(struct reader *reader)
 {
 	const struct probe_health now = probes_check(), before = reader->health;
@@ -158,7 +165,7 @@ static void account_for_losses(struct reader *reader)
 	raw_spin_unlock(&reader->lock);
 }
 
-/* Returns what the ring holds. If that is below @level, the next record to reach it wakes. */
+/* Returns the bytes in the ring. If they are fewer than @level, asks for a wake-up at that. */
 static u32 wake_at(struct reader *reader, u32 level)
 {
 	u32 used;
@@ -186,7 +193,7 @@ static ssize_t reader_read(struct file *file, char __user *to, size_t room, loff
 			return got;
 		if (file->f_flags & O_NONBLOCK)
 			return -EAGAIN;
-		/* Probes that have been switched off wake nobody. */
+		/* The timeout lets us notice probes that were switched off, which wake nobody. */
 		if (wait_event_interruptible_timeout(reader->waiters, wake_at(reader, 1), HZ) < 0)
 			return -ERESTARTSYS;
 	}
@@ -197,11 +204,17 @@ static __poll_t reader_poll(struct file *file, poll_table *table)
 {
 	struct reader *reader = file->private_data;
 	const u32 urgent = reader->ring.size / 4;
+	const __poll_t readable = EPOLLIN | EPOLLRDNORM;
 	u32 used;
 
 	poll_wait(file, &reader->waiters, table);
-	used = wake_at(reader, poll_requested_events(table) & (EPOLLIN | EPOLLRDNORM) ? 1 : urgent);
-	return (used ? EPOLLIN | EPOLLRDNORM : 0) | (used >= urgent ? EPOLLPRI : 0);
+	if (poll_requested_events(table) & readable)
+		used = wake_at(reader, 1);
+	else
+		used = wake_at(reader, urgent);
+	if (used >= urgent)
+		return readable | EPOLLPRI;
+	return used ? readable : 0;
 }
 
 static void wake_waiters(struct irq_work *work)
@@ -248,7 +261,9 @@ static struct reader *reader_alloc(bool tree_only)
 
 int reader_may_open(void)
 {
-	return capable(CAP_SYS_ADMIN) ? security_locked_down(LOCKDOWN_KPROBES) : -EPERM;
+	if (!capable(CAP_SYS_ADMIN))
+		return -EPERM;
+	return security_locked_down(LOCKDOWN_KPROBES);
 }
 
 static int reader_open(struct inode *inode, struct file *file, bool tree_only)

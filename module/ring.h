@@ -20,7 +20,7 @@ static inline u32 ring_used(const struct ring *ring)
 	return smp_load_acquire(&ring->head) - smp_load_acquire(&ring->tail);
 }
 
-/* All of it, or nothing. */
+/* Puts in all @len bytes, or none if they do not fit. */
 static inline bool ring_put(struct ring *ring, const void *from, u32 len)
 {
 	const u32 at = ring->head & (ring->size - 1), first = min(len, ring->size - at);
@@ -35,7 +35,7 @@ static inline bool ring_put(struct ring *ring, const void *from, u32 len)
 	return true;
 }
 
-/* Takes out only what has reached user space. */
+/* Bytes that could not be copied to user space stay in the ring. */
 static inline ssize_t ring_take(struct ring *ring, char __user *to, size_t room)
 {
 	const u32 len = min_t(size_t, room, ring_used(ring));
@@ -46,7 +46,9 @@ static inline ssize_t ring_take(struct ring *ring, char __user *to, size_t room)
 		taken = len - copy_to_user(to + first, ring->bytes, len - first);
 	/* The bytes are read before the writer reuses them. */
 	smp_store_release(&ring->tail, ring->tail + taken);
-	return len && !taken ? -EFAULT : (ssize_t)taken;
+	if (len && !taken)
+		return -EFAULT;
+	return taken;
 }
 
 #endif /* PERFATTR_RING_H */

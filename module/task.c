@@ -6,6 +6,7 @@
 
 #include "task.h"
 
+/* Bounds the walk to an ancestor, which runs with preemption off. */
 #define MAX_GENERATIONS 4096
 
 enum kinship task_kinship(struct task_struct *task, const struct pid *ancestor)
@@ -29,12 +30,19 @@ static u32 innermost_nr(const struct pid *pid)
 static u8 describe_caps(const struct cred *cred)
 {
 	const kernel_cap_t caps = cred->cap_effective;
+	u8 flags = 0;
 
-	return (cap_raised(caps, CAP_SYS_ADMIN) ? PERFATTR_CAP_SYS_ADMIN : 0) |
-	       (cap_raised(caps, CAP_PERFMON) ? PERFATTR_CAP_PERFMON : 0) |
-	       (cap_raised(caps, CAP_SYS_PTRACE) ? PERFATTR_CAP_SYS_PTRACE : 0) |
-	       (cap_raised(caps, CAP_KILL) ? PERFATTR_CAP_KILL : 0) |
-	       (cap_raised(caps, CAP_IPC_LOCK) ? PERFATTR_CAP_IPC_LOCK : 0);
+	if (cap_raised(caps, CAP_SYS_ADMIN))
+		flags |= PERFATTR_CAP_SYS_ADMIN;
+	if (cap_raised(caps, CAP_PERFMON))
+		flags |= PERFATTR_CAP_PERFMON;
+	if (cap_raised(caps, CAP_SYS_PTRACE))
+		flags |= PERFATTR_CAP_SYS_PTRACE;
+	if (cap_raised(caps, CAP_KILL))
+		flags |= PERFATTR_CAP_KILL;
+	if (cap_raised(caps, CAP_IPC_LOCK))
+		flags |= PERFATTR_CAP_IPC_LOCK;
+	return flags;
 }
 
 void task_describe_caller(struct perfattr_call *call, struct task_struct *caller)

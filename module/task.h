@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Tasks as records show them. All of it needs rcu_read_lock(). */
+/* Fills in what records say of tasks. Every function needs rcu_read_lock(). */
 #ifndef PERFATTR_TASK_H
 #define PERFATTR_TASK_H
 
@@ -17,11 +17,11 @@ enum kinship {
 /* How @task is related to the process @ancestor. */
 enum kinship task_kinship(struct task_struct *task, const struct pid *ancestor);
 
-/* All but the ids that depend on the reader's namespace: for those, task_translate(). */
+/* These two leave out the ids that depend on the reader's pid namespace. */
 void task_describe_caller(struct perfattr_call *call, struct task_struct *caller);
 void task_describe_target(struct perfattr_call *call, struct task_struct *caller,
 			  struct task_struct *target);
-/* @target may be NULL. */
+/* Fills in those ids, as @namespace sees them. @target may be NULL. */
 void task_translate(struct perfattr_call *call, struct task_struct *caller,
 		    struct task_struct *target, struct pid_namespace *namespace);
 
