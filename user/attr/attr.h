@@ -3,7 +3,7 @@
 #ifndef ATTR_ATTR_H
 #define ATTR_ATTR_H
 
-/* For the constants that every kernel has. The struct there may be any age, so it goes unused. */
+/* For the constants that every kernel has. Its struct may be old, so we do not use it. */
 #include <linux/perf_event.h>
 
 #include "attr/names.h"
@@ -26,8 +26,8 @@ struct attr {
 	u64 words[ATTR_WORDS]; /* zero beyond what the caller sent */
 	const u8 *tail; /* what it sent beyond the table, less trailing zeros */
 	u32 tail_len;
-	enum probe_kind probe; /* their PMUs' types differ from boot to boot */
-	const char *probe_name; /* the function or path behind config1, as foreign text; or NULL */
+	enum probe_kind probe; /* the type cannot tell: it differs from boot to boot */
+	const char *probe_name; /* the function or path behind config1, unescaped; or NULL */
 	u64 hash; /* of all the above, where a capture holds the attr */
 };
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * struct perf_event_attr, whatever the build machine's headers say. A new field is a new row (and
- * a new size, one in attr/names.c and ATTR_KNOWN_SIZE). Of a union, the raw member comes first.
+ * struct perf_event_attr, whatever the build machine's headers say. A new field is a new row. If
+ * it makes the struct longer, add the new size to attr/names.c and raise ATTR_KNOWN_SIZE. The first
+ * row of a union is its most general member.
  *
  * FIELD(name, byte offset, first bit, width in bits, format, named values, when it applies)
  */

@@ -5,7 +5,7 @@
 #include "util/error.h"
 #include "util/text.h"
 
-/* The kernel's own, which some PMUs let out. */
+/* Meant to stay inside the kernel, but some drivers return it. */
 #define ENOTSUPP 524
 
 /* Where a config's names come from: a cache event has one from each of three tables. */
@@ -25,8 +25,10 @@ static const struct config_part {
 const char *errno_name(unsigned int error)
 {
 	static char number[sizeof("4294967295")];
-	const char *name = error == ENOTSUPP ? "ENOTSUPP" : strerrorname_np((int)error);
+	const char *name = strerrorname_np((int)error);
 
+	if (error == ENOTSUPP)
+		return "ENOTSUPP";
 	if (name)
 		return name;
 	snprintf(number, sizeof(number), "%u", error);
@@ -114,8 +116,12 @@ void value_print(FILE *out, enum field_id id, u64 value, u64 type)
 
 void value_print_change(FILE *out, enum field_id id, u64 from, u64 to)
 {
-	print_bits(out, fields[id].names, to & ~from, "+", " +");
-	print_bits(out, fields[id].names, from & ~to, to & ~from ? " -" : "-", " -");
+	const u64 added = to & ~from, removed = from & ~to;
+
+	print_bits(out, fields[id].names, added, "+", " +");
+	if (added && removed)
+		fputc(' ', out);
+	print_bits(out, fields[id].names, removed, "-", " -");
 }
 
 char *value_of_tail(const struct attr *attr)
@@ -135,8 +141,10 @@ static void offer_names(struct near_names *near, const struct name_table *names)
 
 static int parse_errno(struct near_names *near, u64 *value)
 {
-	const char *name = strcasecmp(near->wanted, "ENOTSUP") ? near->wanted : "EOPNOTSUPP";
+	const char *name = near->wanted;
 
+	if (!strcasecmp(name, "ENOTSUP"))
+		name = "EOPNOTSUPP";
 	for (*value = 1; *value <= ENOTSUPP; ++*value) {
 		const char *known = errno_name(*value);
 
@@ -182,20 +190,27 @@ static int parse_name(enum field_id id, const char *name, u64 *value, u64 *type)
 	return fail("%s takes a decimal or 0x number, not '%s'", field->name, name);
 }
 
+static u64 largest_magnitude(enum field_id id, bool negative)
+{
+	if (fields[id].format == FORMAT_ERRNO)
+		return MAX_ERRNO;
+	if (fields[id].format == FORMAT_SIGNED)
+		return field_max(id) / 2 + negative;
+	return field_max(id);
+}
+
 static int parse_term(enum field_id id, const char *text, u64 *value, u64 *type)
 {
-	const bool is_signed = fields[id].format == FORMAT_SIGNED;
-	const bool negative = is_signed && *text == '-';
-	const u64 max = fields[id].format == FORMAT_ERRNO ? MAX_ERRNO : field_max(id);
+	const bool negative = fields[id].format == FORMAT_SIGNED && *text == '-';
 
 	if (!*text)
 		return fail("a value of %s is missing", fields[id].name);
 	if (!text_to_u64(text + negative, value))
 		return parse_name(id, text, value, type);
-	if (*value > (is_signed ? max / 2 + negative : max))
+	if (*value > largest_magnitude(id, negative))
 		return fail("%s does not fit in %s", text, fields[id].name);
 	if (negative)
-		*value = -*value & max;
+		*value = -*value & field_max(id);
 	return 0;
 }
 

@@ -8,7 +8,7 @@
 
 struct operation {
 	struct perfattr_operation raw;
-	const char *text; /* a filter, as foreign text; or NULL */
+	const char *text; /* a filter, as the caller's unescaped bytes; or NULL */
 	struct operation *next;
 };
 
@@ -106,7 +106,9 @@ static inline u64 call_get(const struct call *call, enum field_id id)
 	case FIELD_hw_config:
 		return call->raw.hw_config;
 	default:
-		return call->attr && id < NR_ATTR_FIELDS ? attr_get(call->attr, id) : 0;
+		if (!call->attr || id >= NR_ATTR_FIELDS)
+			return 0;
+		return attr_get(call->attr, id);
 	}
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 
+#include "capture/attrs.h"
 #include "capture/capture.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -11,87 +12,17 @@ const char *const target_names[] = {
 	[PERFATTR_TARGET_ALL] = "all",	   [PERFATTR_TARGET_CGROUP] = "cgroup",
 };
 
-static bool attrs_equal(const void *item, const void *key)
-{
-	const struct attr *a = item, *b = key;
-
-	return !memcmp(a->words, b->words, sizeof(a->words)) && a->tail_len == b->tail_len &&
-	       (!a->tail_len || !memcmp(a->tail, b->tail, a->tail_len)) && a->probe == b->probe &&
-	       !a->probe_name == !b->probe_name &&
-	       (!a->probe_name || streq(a->probe_name, b->probe_name));
-}
-
-static const struct attr *intern_attr(struct capture *capture, struct attr *wanted)
-{
-	struct attr *attr;
-
-	wanted->hash = hash_bytes(wanted->words, sizeof(wanted->words), 0);
-	if (wanted->tail_len)
-		wanted->hash = hash_bytes(wanted->tail, wanted->tail_len, wanted->hash);
-	wanted->hash = hash_text(wanted->probe_name, wanted->hash);
-
-	attr = map_find(&capture->attrs, wanted->hash, attrs_equal, wanted);
-	if (attr)
-		return attr;
-
-	attr = arena_alloc(&capture->arena, sizeof(*attr));
-	*attr = *wanted;
-	if (attr->tail_len)
-		attr->tail = arena_copy(&capture->arena, attr->tail, attr->tail_len);
-	if (attr->probe_name)
-		attr->probe_name = arena_strdup(&capture->arena, attr->probe_name);
-	map_add(&capture->attrs, attr->hash, attr);
-	return attr;
-}
-
-static enum probe_kind probe_kind(const struct machine *machine, u32 type)
-{
-	const struct pmu *pmu = type < PERF_TYPE_MAX ? NULL : machine_pmu_by_type(machine, type);
-
-	if (pmu && streq(pmu->name, "kprobe"))
-		return PROBE_KPROBE;
-	return pmu && streq(pmu->name, "uprobe") ? PROBE_UPROBE : PROBE_NONE;
-}
-
-static void add_attrs(struct capture *capture, struct call *call, const struct perfattr_call *raw)
-{
-	const struct perfattr_rewrite *rewrites = record_rewrites(raw);
-	char *name __free = raw->name_len ? xstrndup(record_probe_name(raw), raw->name_len) : NULL;
-	struct attr attr = { .probe_name = name };
-
-	memcpy(attr.words, record_attr(raw), MIN(raw->attr_len, sizeof(attr.words)));
-	if (raw->attr_len > ATTR_KNOWN_SIZE) {
-		attr.tail = record_attr(raw) + ATTR_KNOWN_SIZE;
-		attr.tail_len = raw->attr_len - ATTR_KNOWN_SIZE;
-		while (attr.tail_len && !attr.tail[attr.tail_len - 1])
-			attr.tail_len--;
-	}
-	/* A holder has the kernel's copy, where the clocks have types that sysfs does not list. */
-	if (raw->header.kind == PERFATTR_HOLDER && attr_get(&attr, FIELD_type) >= PERF_TYPE_MAX &&
-	    !machine_pmu_by_type(&capture->machine, attr_get(&attr, FIELD_type)))
-		attr_set(&attr, FIELD_type, PERF_TYPE_SOFTWARE);
-	attr.probe = probe_kind(&capture->machine, attr_get(&attr, FIELD_type));
-	call->attr = intern_attr(capture, &attr);
-
-	for (size_t i = 0; i < raw->nr_rewrites; i++)
-		if (rewrites[i].offset < ATTR_KNOWN_SIZE)
-			attr.words[rewrites[i].offset / sizeof(u64)] = rewrites[i].value;
-	/* The kernel sets its own size in every copy, which says nothing about the call. */
-	attr_set(&attr, FIELD_size, attr_get(call->attr, FIELD_size));
-	call->kernel_attr = raw->nr_rewrites ? intern_attr(capture, &attr) : call->attr;
-}
-
 /*
- * Times say what came first, but a coarse clock gives many records the same, so those are moved a
- * nanosecond apart. A record that a filter has held back keeps its earlier time.
+ * Later code orders records by their times, but a coarse clock gives many the same time. So those
+ * are moved a nanosecond apart. A record that a filter has held back keeps its earlier time.
  */
-static void untie(struct capture *capture, struct perfattr_header *header)
+static void make_time_unique(struct capture *capture, struct perfattr_header *header)
 {
-	if (header->time < capture->last_stamp)
+	if (header->time < capture->last_recorded_time)
 		return;
-	capture->last_stamp = header->time;
-	capture->last_time = MAX(header->time, capture->last_time + 1);
-	header->time = capture->last_time;
+	capture->last_recorded_time = header->time;
+	capture->last_unique_time = MAX(header->time, capture->last_unique_time + 1);
+	header->time = capture->last_unique_time;
 }
 
 static void join_group(struct call *call, struct call *leader)
@@ -104,7 +35,7 @@ static void join_group(struct call *call, struct call *leader)
 	leader->last_member = call;
 }
 
-static struct call *add_bare_call(struct capture *capture, const struct perfattr_call *raw)
+static struct call *add_call_without_attr(struct capture *capture, const struct perfattr_call *raw)
 {
 	struct call *call = arena_alloc(&capture->arena, sizeof(*call));
 	struct call *leader = capture_call_by_id(capture, raw->group_id);
@@ -121,11 +52,11 @@ static struct call *add_bare_call(struct capture *capture, const struct perfattr
 
 static struct call *add_call(struct capture *capture, const struct perfattr_call *raw)
 {
-	struct call *call = add_bare_call(capture, raw);
+	struct call *call = add_call_without_attr(capture, raw);
 
-	untie(capture, &call->raw.header);
+	make_time_unique(capture, &call->raw.header);
 	if (!call_has_flag(call, PERFATTR_CALL_ATTR_UNREADABLE))
-		add_attrs(capture, call, raw);
+		attrs_add(capture, call, raw);
 	return call;
 }
 
@@ -138,7 +69,7 @@ static struct call *add_release(struct capture *capture, const struct perfattr_r
 		return NULL;
 	release = arena_alloc(&capture->arena, sizeof(*release));
 	record_read(release, sizeof(*release), &raw->header);
-	untie(capture, &release->header);
+	make_time_unique(capture, &release->header);
 	call->release = release;
 	return call;
 }
@@ -152,7 +83,7 @@ static struct call *add_operation(struct capture *capture, const struct perfattr
 		return NULL;
 	operation = arena_alloc(&capture->arena, sizeof(*operation));
 	record_read(&operation->raw, sizeof(operation->raw), &raw->header);
-	untie(capture, &operation->raw.header);
+	make_time_unique(capture, &operation->raw.header);
 	if (raw->text_len)
 		operation->text =
 			arena_copy(&capture->arena, record_parts(&raw->header), raw->text_len);
@@ -174,7 +105,7 @@ struct call *capture_add(struct capture *capture, const struct perfattr_header *
 
 	if (!record_is_known(record))
 		return NULL;
-	/* Whatever follows an end was not ended by it. */
+	/* A capture is complete only if its end record is the last. */
 	capture->end.header.size = 0;
 	if (!capture->start_time)
 		capture->start_time = record->time;
@@ -213,16 +144,6 @@ int capture_sink(void *capture, const void *records, size_t len)
 	return 0;
 }
 
-static const struct attr *keep_attr(struct capture *capture, const struct attr *old)
-{
-	struct attr copy;
-
-	if (!old)
-		return NULL;
-	copy = *old;
-	return intern_attr(capture, &copy);
-}
-
 void capture_forget_past(struct capture *capture)
 {
 	struct capture old __cleanup(capture_free) = { .calls = capture->calls,
@@ -235,14 +156,13 @@ void capture_forget_past(struct capture *capture)
 	capture->attrs = (struct map){};
 	capture->calls_by_id = (struct map){};
 	vec_for_each(at, &old.calls) {
-		struct call *call = (*at)->raw.id && !(*at)->release ?
-					    add_bare_call(capture, &(*at)->raw) :
-					    NULL;
+		struct call *call;
 
-		if (!call)
+		if (!(*at)->raw.id || (*at)->release)
 			continue;
-		call->attr = keep_attr(capture, (*at)->attr);
-		call->kernel_attr = keep_attr(capture, (*at)->kernel_attr);
+		call = add_call_without_attr(capture, &(*at)->raw);
+		call->attr = attrs_copy(capture, (*at)->attr);
+		call->kernel_attr = attrs_copy(capture, (*at)->kernel_attr);
 	}
 }
 
@@ -259,7 +179,9 @@ void capture_free(struct capture *capture)
 
 struct call *capture_call_by_id(const struct capture *capture, u64 id)
 {
-	return id ? map_find(&capture->calls_by_id, id, NULL, NULL) : NULL;
+	if (!id)
+		return NULL;
+	return map_find(&capture->calls_by_id, id, NULL, NULL);
 }
 
 const char *capture_pmu_name(const struct capture *capture, const struct call *call)
@@ -272,7 +194,9 @@ const char *capture_pmu_name(const struct capture *capture, const struct call *c
 	if (pmu)
 		return pmu->name;
 	/* The software clocks are PMUs of their own, which sysfs does not list. */
-	return call_get(call, FIELD_type) == PERF_TYPE_SOFTWARE ? "software" : NULL;
+	if (call_get(call, FIELD_type) == PERF_TYPE_SOFTWARE)
+		return "software";
+	return NULL;
 }
 
 const struct pmu *capture_pmu_asked(const struct capture *capture, const struct call *call)
@@ -280,9 +204,10 @@ const struct pmu *capture_pmu_asked(const struct capture *capture, const struct 
 	const struct machine *machine = &capture->machine;
 	const u64 type = call_get(call, FIELD_type);
 	const u64 named = call_get(call, FIELD_config) >> GENERIC_CONFIG_BITS;
-	const struct pmu *taker =
-		call_refused(call) ? NULL : machine_pmu_by_type(machine, call->raw.pmu_type);
+	const struct pmu *taker = NULL;
 
+	if (!call_refused(call))
+		taker = machine_pmu_by_type(machine, call->raw.pmu_type);
 	if (taker || !call->attr)
 		return taker;
 	if (type_is_generic_hardware(type) && named)

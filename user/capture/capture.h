@@ -22,12 +22,12 @@ struct capture {
 	u64 start_time;
 	struct record_end end; /* header.size is 0 until it has come */
 	struct losses losses;
-	struct attr known_bits; /* those of an attr that the kernel knows */
+	struct attr known_bits; /* the bits of an attr that the kernel knows */
 	u32 known_size; /* of the kernel's attr; 0 if the capture does not say */
 	call_vec calls; /* in the order that they returned */
 
-	u64 last_stamp; /* the latest time in a record, and what it became: see untie() */
-	u64 last_time;
+	u64 last_recorded_time; /* see make_time_unique() */
+	u64 last_unique_time;
 	struct arena arena;
 	struct map attrs;
 	struct map calls_by_id;
@@ -46,7 +46,7 @@ struct call *capture_call_by_id(const struct capture *capture, u64 id);
 const char *capture_pmu_name(const struct capture *capture, const struct call *call);
 /* The PMU that took the call, or else the one that it asked for; NULL if there is no such PMU. */
 const struct pmu *capture_pmu_asked(const struct capture *capture, const struct call *call);
-/* As foreign text; NULL if the call has none, or its name is unknown. */
+/* Unescaped text from another machine; NULL if the call has none, or its name is unknown. */
 const char *capture_tracepoint_name(const struct capture *capture, const struct call *call);
 const char *capture_cgroup_path(const struct capture *capture, u64 cgroup_id);
 

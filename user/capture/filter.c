@@ -20,11 +20,17 @@ static bool is_within(const char *path, const char *top)
 	return !len || (!strncmp(path, top, len) && (!path[len] || path[len] == '/'));
 }
 
+static bool asks_for_pmu(const struct capture *capture, const struct call *call, const char *name)
+{
+	const struct pmu *pmu = capture_pmu_asked(capture, call);
+
+	return pmu && streq(pmu->name, name);
+}
+
 bool filter_passes(const struct filter *filter, const struct capture *capture,
 		   const struct call *call)
 {
 	const struct perfattr_task *caller = &call->raw.caller;
-	const struct pmu *pmu = filter->pmu ? capture_pmu_asked(capture, call) : NULL;
 
 	if ((filter->refused && !call_refused(call)) ||
 	    (filter->pid && filter->pid != caller->pid && filter->pid != caller->tid))
@@ -32,7 +38,7 @@ bool filter_passes(const struct filter *filter, const struct capture *capture,
 	/* The kernel keeps only the start of a long name. */
 	if (filter->comm && strncmp(filter->comm, caller->comm, PERFATTR_COMM_LEN - 1) != 0)
 		return false;
-	if (filter->pmu && !(pmu && streq(pmu->name, filter->pmu)))
+	if (filter->pmu && !asks_for_pmu(capture, call, filter->pmu))
 		return false;
 	return !filter->cgroup ||
 	       is_within(capture_cgroup_path(capture, caller->cgroup), filter->cgroup) ||

@@ -143,8 +143,10 @@ int record_append_text(record_buffer *buffer, u16 kind, u64 time, const char *fi
 
 int record_flush(record_buffer *buffer, record_sink_fn *sink, void *context)
 {
-	const int result = buffer->nr ? sink(context, buffer->at, buffer->nr * sizeof(u64)) : 0;
+	int result = 0;
 
+	if (buffer->nr)
+		result = sink(context, buffer->at, buffer->nr * sizeof(u64));
 	vec_free(buffer);
 	return result;
 }

@@ -7,7 +7,7 @@
 
 static u64 add_saturated(u64 a, u64 b)
 {
-	return a + b < a ? UINT64_MAX : a + b;
+	return a + MIN(b, UINT64_MAX - a);
 }
 
 void losses_add(struct losses *losses, const struct perfattr_lost *record)
@@ -34,5 +34,7 @@ int losses_check(const struct losses *losses)
 			    "reader fell behind; raise the module's ring_kib parameter%s%s",
 			    losses->calls, plural(losses->calls), losses->others,
 			    plural(losses->others), misses ? "; also, " : "", misses ?: "");
-	return misses ? fail("%s", misses) : 0;
+	if (misses)
+		return fail("%s", misses);
+	return 0;
 }

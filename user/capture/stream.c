@@ -70,7 +70,9 @@ static int pass_on(struct stream *stream, size_t whole, record_sink_fn *sink, vo
 {
 	if (stream->version == 1)
 		return record_flush(&stream->converted, sink, context);
-	return whole ? sink(context, stream->buffer, whole) : 0;
+	if (!whole)
+		return 0;
+	return sink(context, stream->buffer, whole);
 }
 
 ssize_t stream_pump(struct stream *stream, record_sink_fn *sink, void *context)
@@ -80,8 +82,10 @@ ssize_t stream_pump(struct stream *stream, record_sink_fn *sink, void *context)
 	size_t whole;
 	bool valid;
 
+	if (got < 0 && errno != EAGAIN)
+		return fail("cannot read: %m");
 	if (got <= 0)
-		return !got || errno == EAGAIN ? 0 : fail("cannot read: %m");
+		return 0;
 
 	stream->partial += got;
 	detect_old_module(stream);

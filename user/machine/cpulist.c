@@ -7,12 +7,13 @@
 void cpulist_add(struct cpulist *list, s64 cpu)
 {
 	if (cpu >= 0 && cpu < CPULIST_MAX)
-		list->bits[cpu / 64] |= BIT_ULL(cpu % 64);
+		list->bits[cpu / CPUS_PER_WORD] |= BIT_ULL(cpu % CPUS_PER_WORD);
 }
 
 bool cpulist_has(const struct cpulist *list, s64 cpu)
 {
-	return cpu >= 0 && cpu < CPULIST_MAX && list->bits[cpu / 64] & BIT_ULL(cpu % 64);
+	return cpu >= 0 && cpu < CPULIST_MAX &&
+	       list->bits[cpu / CPUS_PER_WORD] & BIT_ULL(cpu % CPUS_PER_WORD);
 }
 
 unsigned int cpulist_count(const struct cpulist *list)
@@ -26,8 +27,8 @@ unsigned int cpulist_count(const struct cpulist *list)
 
 int cpulist_next(const struct cpulist *list, int after)
 {
-	for (int cpu = after + 1; cpu < CPULIST_MAX; cpu = (cpu | 63) + 1) {
-		const u64 rest = list->bits[cpu / 64] >> cpu % 64;
+	for (int cpu = after + 1; cpu < CPULIST_MAX; cpu = ALIGN(cpu + 1, CPUS_PER_WORD)) {
+		const u64 rest = list->bits[cpu / CPUS_PER_WORD] >> cpu % CPUS_PER_WORD;
 
 		if (rest)
 			return cpu + __builtin_ctzll(rest);
@@ -62,7 +63,9 @@ void cpulist_print(FILE *out, const struct cpulist *list)
 
 		while (cpulist_has(list, cpu + 1))
 			cpu++;
-		fprintf(out, cpu > first ? "%s%d-%d" : "%s%d", separator, first, cpu);
+		fprintf(out, "%s%d", separator, first);
+		if (cpu > first)
+			fprintf(out, "-%d", cpu);
 		separator = ",";
 	}
 }

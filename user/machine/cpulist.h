@@ -8,9 +8,10 @@
 #include "util/base.h"
 
 #define CPULIST_MAX 8192
+#define CPUS_PER_WORD 64
 
 struct cpulist {
-	u64 bits[CPULIST_MAX / 64];
+	u64 bits[CPULIST_MAX / CPUS_PER_WORD];
 };
 
 /* False if @text is NULL or malformed. */

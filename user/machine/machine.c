@@ -7,7 +7,8 @@
 #include "util/error.h"
 #include "util/text.h"
 
-static void follow_pmu(struct machine *machine, const char *path)
+/* Keeps machine->pmus up to date with the fact pmu/@path. */
+static void update_pmu(struct machine *machine, const char *path)
 {
 	char *name __free = xstrndup(path, strcspn(path, "/"));
 	const char *file = path + strlen(name);
@@ -43,7 +44,7 @@ void machine_set(struct machine *machine, const char *name, const char *value)
 	free(fact->value);
 	fact->value = xstrdup(value);
 	if (skip_prefix(name, "pmu/"))
-		follow_pmu(machine, skip_prefix(name, "pmu/"));
+		update_pmu(machine, skip_prefix(name, "pmu/"));
 }
 
 static void free_fact(struct fact *fact)
@@ -94,7 +95,9 @@ bool machine_number(const struct machine *machine, s64 *number, const char *form
 	va_end(args);
 	if (!value || !text_to_u64(value + (*value == '-'), &magnitude))
 		return false;
-	*number = (s64)(*value == '-' ? -magnitude : magnitude);
+	if (*value == '-')
+		magnitude = -magnitude;
+	*number = (s64)magnitude;
 	return true;
 }
 

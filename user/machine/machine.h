@@ -40,7 +40,7 @@ static inline bool pmu_has_counters(const struct pmu *pmu)
 /* All zeros is a machine of which nothing is known. */
 struct machine {
 	struct fact *facts;
-	VEC(struct pmu) pmus; /* follows the facts */
+	VEC(struct pmu) pmus; /* made from the pmu/ facts */
 };
 
 void machine_set(struct machine *machine, const char *name, const char *value);
@@ -56,7 +56,7 @@ const struct pmu *machine_pmu_by_name(const struct machine *machine, const char 
 const struct pmu *machine_need_pmu(const struct machine *machine, const char *name);
 const struct pmu *machine_pmu_by_type(const struct machine *machine, u32 type);
 unsigned int machine_nr_core_pmus(const struct machine *machine);
-/* The one that takes the generic events that name none: that of type 4, else the first. */
+/* The core PMU that takes generic events which name no PMU: that of type 4, else the first. */
 const struct pmu *machine_main_pmu(const struct machine *machine);
 /* The online CPUs that events of @pmu, which may be NULL, are opened on. */
 bool machine_cpus(const struct machine *machine, const struct pmu *pmu, struct cpulist *cpus);

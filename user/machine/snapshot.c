@@ -120,7 +120,7 @@ static char *read_cpuid(const char *cpus __maybe_unused)
 }
 #endif
 
-/* Those that describe the machine, and not this process. */
+/* Only the entries that describe the machine, and not this process. */
 static void read_auxv(struct machine *machine)
 {
 #define ENTRY(name)                 \
@@ -167,7 +167,7 @@ int machine_snapshot(struct machine *machine, const char *sysfs)
 	machine_set(machine, "arch", system.machine);
 	set_number(machine, "page_size", getauxval(AT_PAGESZ));
 	set_number(machine, "has_pmem", !access(nfit, F_OK));
-	/* perf, which we may be about to run, believes the variable too. */
+	/* perf lets this variable override the CPU id, and we must name events as it does. */
 	if (getenv("PERF_CPUID") || cpuid)
 		machine_set(machine, "cpuid", getenv("PERF_CPUID") ?: text_trim(cpuid));
 	read_auxv(machine);

@@ -11,16 +11,23 @@ struct holding {
 
 typedef VEC(struct holding) holding_vec;
 
-static int compare_owners(const struct holding *a, const struct holding *b)
+static int compare_pmu_and_process(const struct holding *a, const struct holding *b)
 {
-	return strcmp(a->pmu, b->pmu) ?: COMPARE(call_process(a->call), call_process(b->call));
+	const int order = strcmp(a->pmu, b->pmu);
+
+	if (order)
+		return order;
+	return COMPARE(call_process(a->call), call_process(b->call));
 }
 
 static int compare_holdings(const void *left, const void *right)
 {
 	const struct holding *a = left, *b = right;
+	const int order = compare_pmu_and_process(a, b);
 
-	return compare_owners(a, b) ?: COMPARE(a->call->raw.id, b->call->raw.id);
+	if (order)
+		return order;
+	return COMPARE(a->call->raw.id, b->call->raw.id);
 }
 
 /* Each event once for each process that has it; its opener counts only if no descriptor is left. */
@@ -47,6 +54,20 @@ static void list_holdings(const struct capture *capture, holding_vec *holdings)
 		}
 	}
 	vec_sort(holdings, compare_holdings);
+}
+
+static void print_properties(FILE *out, const struct call *call)
+{
+	if (call_get(call, FIELD_pinned))
+		fputs(", pinned", out);
+	if (call_get(call, FIELD_exclusive))
+		fputs(", exclusive", out);
+	if (call_is_grouped(call))
+		fputs(", in a group", out);
+	if (!(call->raw.state & PERFATTR_STATE_ENABLED))
+		fputs(", off", out);
+	if (call_has_flag(call, PERFATTR_CALL_NO_DESCRIPTOR))
+		fputs(", no descriptor left", out);
 }
 
 static void print_process(FILE *out, struct view *view, const struct holding *holdings, size_t nr)
@@ -78,12 +99,8 @@ static void print_process(FILE *out, struct view *view, const struct holding *ho
 		describe_cpus(out, event);
 		if (event->repeats > 1)
 			fprintf(out, ", %u times", event->repeats);
-		fprintf(out, "%s%s%s%s%s\n", call_get(call, FIELD_pinned) ? ", pinned" : "",
-			call_get(call, FIELD_exclusive) ? ", exclusive" : "",
-			call_is_grouped(call) ? ", in a group" : "",
-			call->raw.state & PERFATTR_STATE_ENABLED ? "" : ", off",
-			call_has_flag(call, PERFATTR_CALL_NO_DESCRIPTOR) ? ", no descriptor left" :
-									   "");
+		print_properties(out, call);
+		fputc('\n', out);
 	}
 }
 
@@ -92,8 +109,9 @@ static void print_text(FILE *out, struct view *view, const holding_vec *holdings
 	s64 watchdog = 0;
 
 	for (size_t first = 0, end; first < holdings->nr; first = end) {
-		for (end = first + 1; end < holdings->nr &&
-				      !compare_owners(&holdings->at[first], &holdings->at[end]);)
+		for (end = first + 1;
+		     end < holdings->nr &&
+		     !compare_pmu_and_process(&holdings->at[first], &holdings->at[end]);)
 			end++;
 		if (!first || !streq(holdings->at[first].pmu, holdings->at[first - 1].pmu)) {
 			put_foreign(out, holdings->at[first].pmu);

@@ -9,7 +9,7 @@
 #include "util/clock.h"
 #include "util/text.h"
 
-/* A field's name, its value and the punctuation. */
+/* Room for a field's name, its value and the punctuation. */
 #define MEMBER_MAX 64
 #define STYLE (JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE)
 
@@ -48,14 +48,18 @@ static void put_bool(json_object *object, const char *key, bool value)
 /* @text is valid UTF-8, or NULL. json-c 0.16 leaks a string that is set to "". */
 static void put_text(json_object *object, const char *key, const char *text)
 {
-	if (!text || !*text || !json_object_set_string(json_object_object_get(object, key), text))
-		put(object, key, text ? json_object_new_string(text) : NULL);
+	if (!text)
+		put(object, key, NULL);
+	else if (!*text || !json_object_set_string(json_object_object_get(object, key), text))
+		put(object, key, json_object_new_string(text));
 }
 
 static void put_foreign_text(json_object *object, const char *key, const char *text, size_t len)
 {
-	char *escaped __free = text ? text_escape(text, len) : NULL;
+	char *escaped __free = NULL;
 
+	if (text)
+		escaped = text_escape(text, len);
 	put_text(object, key, escaped);
 }
 
@@ -66,6 +70,15 @@ static void put_hex(json_object *object, const char *key, u64 value)
 	if (value)
 		snprintf(text, sizeof(text), "%#" PRIx64, value);
 	put_text(object, key, text);
+}
+
+/* @result is that of a system call. */
+static void put_errno(json_object *object, s32 result)
+{
+	if (result < 0)
+		put_text(object, "errno", errno_name(-result));
+	else
+		put(object, "errno", NULL);
 }
 
 static json_object *child(json_object *object, const char *key)
@@ -91,10 +104,22 @@ static void put_field(json_object *object, enum field_id id, u64 value)
 		put_unsigned(object, fields[id].name, value);
 }
 
-/* Identifiers and numbers alone, and most of each line: json-c would take ten times as long. */
+/* Writes a field's value at @end, and returns the new end. Most are 0, and sprintf() is slow. */
+static char *format_value(char *end, enum field_id id, u64 value)
+{
+	if (!value)
+		return stpcpy(end, is_hex(id) ? "\"0x0\"" : "0");
+	if (fields[id].format == FORMAT_SIGNED)
+		return end + sprintf(end, "%d", (s32)value);
+	if (is_hex(id))
+		return end + sprintf(end, "\"%#" PRIx64 "\"", value);
+	return end + sprintf(end, "%" PRIu64, value);
+}
+
+/* The attr is most of each line and needs no escaping. json-c would take ten times as long. */
 static char *format_attr(const struct attr *attr)
 {
-	char *tail __free = attr->tail_len ? value_of_tail(attr) : NULL;
+	char *tail __free = NULL;
 	char text[NR_ATTR_FIELDS * MEMBER_MAX], *end = text;
 
 	for_each_field(id) {
@@ -102,19 +127,16 @@ static char *format_attr(const struct attr *attr)
 
 		if (!attr_has(attr, id) || (!value && field_is_reserved(id)))
 			continue;
-		end = stpcpy(stpcpy(end, ",\""), fields[id].name);
-		if (!value)
-			end = is_hex(id) ? stpcpy(end, "\":\"0x0\"") : stpcpy(end, "\":0");
-		else if (fields[id].format == FORMAT_SIGNED)
-			end += sprintf(end, "\":%d", (s32)value);
-		else
-			end += sprintf(end, is_hex(id) ? "\":\"%#" PRIx64 "\"" : "\":%" PRIu64,
-				       value);
+		end = stpcpy(end, ",\"");
+		end = stpcpy(end, fields[id].name);
+		end = stpcpy(end, "\":");
+		end = format_value(end, id, value);
 	}
 	*text = '{';
-	if (tail)
-		return xasprintf("%s,\"tail\":\"%s\"}", text, tail);
-	return xstrndup(text, stpcpy(end, "}") - text);
+	if (!attr->tail_len)
+		return xstrndup(text, stpcpy(end, "}") - text);
+	tail = value_of_tail(attr);
+	return xasprintf("%.*s,\"tail\":\"%s\"}", (int)(end - text), text, tail);
 }
 
 static const char *attr_text(struct view *view, const struct attr *attr)
@@ -137,9 +159,14 @@ static void put_attr(json_object *line, struct view *view, const struct attr *at
 
 static void put_rewrites(json_object *line, const struct call *call)
 {
-	json_object *rewritten = call->attr != call->kernel_attr ? json_object_new_object() : NULL;
+	json_object *rewritten;
 
-	for (size_t word = 0; rewritten && word < ATTR_WORDS; word++) {
+	if (call->attr == call->kernel_attr) {
+		put(line, "rewritten", NULL);
+		return;
+	}
+	rewritten = json_object_new_object();
+	for (size_t word = 0; word < ATTR_WORDS; word++) {
 		if (call->attr->words[word] == call->kernel_attr->words[word])
 			continue;
 		for_each_field(id)
@@ -153,11 +180,14 @@ static void put_rewrites(json_object *line, const struct call *call)
 
 static void put_cause(json_object *line, const struct cause *cause)
 {
-	json_object *object = cause && cause->rule ? json_object_new_object() : NULL;
+	json_object *object;
 
-	put(line, "cause", object);
-	if (!object)
+	if (!cause->rule) {
+		put(line, "cause", NULL);
 		return;
+	}
+	object = json_object_new_object();
+	put(line, "cause", object);
 	put_text(object, "rule", cause->rule);
 	put_bool(object, "certain", cause->certainty == CAUSE_CERTAIN);
 	put_foreign_text(object, "text", cause->text, SIZE_MAX);
@@ -201,7 +231,8 @@ static void put_doubts(json_object *line, const struct call *call)
 	for (size_t i = 0; i < ARRAY_SIZE(doubts); i++) {
 		if (!(call->raw.header.flags & doubts[i].value))
 			continue;
-		list = list ?: json_object_new_array();
+		if (!list)
+			list = json_object_new_array();
 		json_object_array_add(list, json_object_new_string(doubts[i].name));
 	}
 	put(line, "doubts", list);
@@ -220,9 +251,11 @@ static void fill_call(json_object *line, struct view *view, const struct call *c
 	put_int(line, "group_fd", raw->group_fd);
 	put_unsigned(line, "flags", raw->flags);
 	put_text(line, "target", target_names[raw->target]);
-	put_int(line, "fd",
-		call_has_flag(call, PERFATTR_CALL_NO_DESCRIPTOR) ? -1 : MAX(raw->result, -1));
-	put_text(line, "errno", call_refused(call) ? errno_name(call_errno(call)) : NULL);
+	if (call_refused(call) || call_has_flag(call, PERFATTR_CALL_NO_DESCRIPTOR))
+		put_int(line, "fd", -1);
+	else
+		put_int(line, "fd", raw->result);
+	put_errno(line, raw->result);
 	put_id(line, "id", raw->id);
 	put_id(line, "leader", call_is_grouped(call) ? raw->group_id : 0);
 	put_foreign_text(line, "pmu", capture_pmu_name(view->capture, call), SIZE_MAX);
@@ -232,9 +265,12 @@ static void fill_call(json_object *line, struct view *view, const struct call *c
 		put(line, "hw_config", NULL);
 	put_rewrites(line, call);
 	put_doubts(line, call);
-	if (call_refused(call))
+	if (call_refused(call)) {
 		find_cause(view->capture, call, &cause);
-	put_cause(line, call_refused(call) ? &cause : NULL);
+		put_cause(line, &cause);
+	} else {
+		put(line, "cause", NULL);
+	}
 }
 
 static void fill_release(json_object *line, const struct perfattr_release *release)
@@ -260,9 +296,13 @@ static void fill_operation(json_object *line, struct view *view, const struct ca
 		put_hex(line, "request", raw->request);
 	put_unsigned(line, "argument", raw->argument);
 	put_foreign_text(line, "text", call->operations->text, SIZE_MAX);
-	put_text(line, "errno", raw->result < 0 ? errno_name(-raw->result) : NULL);
-	find_operation_cause(view->capture, call, raw, &cause);
-	put_cause(line, raw->result < 0 ? &cause : NULL);
+	put_errno(line, raw->result);
+	if (raw->result < 0) {
+		find_operation_cause(view->capture, call, raw, &cause);
+		put_cause(line, &cause);
+	} else {
+		put(line, "cause", NULL);
+	}
 }
 
 static void fill_lost(json_object *line, const struct perfattr_lost *lost)
@@ -286,7 +326,8 @@ static void fill_end(json_object *line, const struct record_end *end)
 
 static json_object *begin(json_object **line, const char *kind, u64 time)
 {
-	*line = *line ?: json_object_new_object();
+	if (!*line)
+		*line = json_object_new_object();
 	put_text(*line, "kind", kind);
 	put_unsigned(*line, "time", time);
 	return *line;
