@@ -60,8 +60,8 @@ struct perfattr_header {
 	}
 
 /*
- * The first record of every stream. attr_len bytes follow: the kernel's struct perf_event_attr, with
- * each bit set that the kernel does not refuse as unknown.
+ * The first record of every stream. attr_len bytes follow: the kernel's struct perf_event_attr,
+ * with each bit set that the kernel does not refuse as unknown.
  */
 struct perfattr_hello {
 	struct perfattr_header header;
@@ -161,7 +161,7 @@ struct perfattr_call {
 	__s8 paranoid; /* kernel.perf_event_paranoid, clamped */
 	__u8 state; /* of a holder's event: enum perfattr_state_flag */
 	__u8 reserved;
-	/* These tell apart tasks that had the same id, one after the other. On the header's clock. */
+	/* These tell apart tasks that had the same id. They are on the header's clock. */
 	__u64 caller_start; /* when the calling process was created */
 	__u64 target_start; /* when the target thread was; 0 if the target is not a thread */
 };

@@ -13,8 +13,8 @@
 #include "task.h"
 
 /*
- * For these two PMUs, config1 points to a string. Their types are chosen at boot, and a refused call
- * has no PMU that could be asked, so user space passes them in.
+ * For these two PMUs, config1 points to a string. Their types are chosen at boot, and a refused
+ * call has no PMU that could be asked, so user space passes them in.
  */
 static unsigned int kprobe_type, uprobe_type;
 module_param(kprobe_type, uint, 0644);
@@ -111,8 +111,8 @@ static bool restore_entry_words(u64 *attr, size_t len, const struct call_entry *
 }
 
 /*
- * A handler cannot fault a page in, so the entry may have read nothing. The attr is read again here,
- * after the system call has faulted it in.
+ * A handler cannot fault a page in, so the entry may have read nothing. The attr is read again
+ * here, after the system call has faulted it in.
  */
 static void read_attr(struct perfattr_call *call, const struct call_entry *entry)
 {

@@ -24,7 +24,7 @@
 #elif defined(CONFIG_ARM64)
 #define OPEN_SYMBOL "__arm64_sys_perf_event_open"
 #else
-#error "perfattr does not support this architecture: see module/compat.h"
+#error "perfattr does not support this architecture yet"
 #endif
 
 #if !defined(CONFIG_64BIT) || defined(CONFIG_CPU_BIG_ENDIAN)

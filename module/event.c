@@ -34,8 +34,8 @@ struct perf_event *event_leader(struct perf_event *event)
 }
 
 /*
- * The PMUs whose drivers keep a register value in hw.config, by the start of their names. It is in a
- * union, so for any other PMU it may be a kernel address, which must not be given out.
+ * The PMUs whose drivers keep a register value in hw.config, by the start of their names. It is in
+ * a union, so for any other PMU it may be a kernel address, which must not be given out.
  */
 static const struct {
 	char prefix[8];

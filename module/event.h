@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Fills in what records say of an event. The caller keeps the event alive, and holds rcu_read_lock(). */
+/* Fills in what records say of an event. The caller keeps it alive, and holds rcu_read_lock(). */
 #ifndef PERFATTR_EVENT_H
 #define PERFATTR_EVENT_H
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Not part of any module. Kbuild compiles this file once for each TEST_NAME below, and defines
- * HAVE_NAME in features.h if that works. Distributions backport, so a version number says too little.
+ * HAVE_NAME in features.h if that works. Distributions backport, so a version says too little.
  */
 #include <linux/perf_event.h>
 

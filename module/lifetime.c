@@ -44,7 +44,7 @@ static void note_ioctl(struct operation_entry *entry, struct pt_regs *regs, u32 
 
 int ioctl_enter(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	/* compat_ioctl_enter() has seen it. It gets here too unless the compiler inlined the call. */
+	/* compat_ioctl_enter() has seen it. It gets here too, unless this was inlined there. */
 	if (in_compat_syscall())
 		return SKIP_RETURN_HANDLER;
 	note_ioctl((void *)instance->data, regs, regs_get_kernel_argument(regs, 1));

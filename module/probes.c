@@ -69,8 +69,8 @@ static int __maybe_unused ftrace_switch_enter(struct kprobe *probe, struct pt_re
 }
 
 /*
- * A kprobe with a post handler is not optimised. Optimising one waits for an RCU tasks grace period,
- * during which no other kprobe can be registered.
+ * A kprobe with a post handler is not optimised. Optimising one waits for an RCU tasks grace
+ * period, during which no other kprobe can be registered.
  */
 static void __maybe_unused stay_unoptimised(struct kprobe *probe, struct pt_regs *regs,
 					    unsigned long flags)

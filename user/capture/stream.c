@@ -58,7 +58,7 @@ static bool find_whole(struct stream *stream, size_t *whole)
 	return true;
 }
 
-/* A module has no file header. One of version 1 is read far enough to tell the user to unload it. */
+/* The module sends no file header. We read an old one's hello, to tell the user to unload it. */
 static void detect_old_module(struct stream *stream)
 {
 	if (!stream->offset && stream->partial >= sizeof(struct version1_header) &&
