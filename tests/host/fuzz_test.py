@@ -32,9 +32,10 @@ def fuzz(target, runs, seeds=(), files=()):
 
 
 def test_capture():
-    capture = Capture({'pmu/kprobe/type': 8})
-    capture.also(leader=capture.call(), errno=22).also(type=8, name=b'f').save('seed')
-    fuzz('capture', 4000, files=['seed'] + glob.glob(f'{TOP}/tests/data/*.capture'))
+    for version in 1, 2:
+        capture = Capture({'pmu/kprobe/type': 8}, version=version)
+        capture.also(leader=capture.call(), errno=22).also(type=8, name=b'f').save(f'v{version}')
+    fuzz('capture', 4000, files=['v1', 'v2'] + glob.glob(f'{TOP}/tests/data/*.capture'))
 
 
 def test_spec():
