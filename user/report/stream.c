@@ -141,7 +141,8 @@ static void print_record(struct tracer *tracer, const struct perfattr_header *re
 	switch (record_kind(record)) {
 	case PERFATTR_CALL:
 	case PERFATTR_HOLDER:
-		print_call(tracer, call);
+		if (call)
+			print_call(tracer, call);
 		break;
 	case PERFATTR_RELEASE:
 	case PERFATTR_OPERATION:
