@@ -165,6 +165,7 @@ TEST_F_TIMEOUT(holders, threads_that_outlive_their_leader_are_listed_once, TIMEO
 TEST_F_TIMEOUT(holders, member_removed_on_exec_has_no_leader, TIMEOUT)
 {
 	struct perf_event_attr attr = dummy_attr();
+	const struct perfattr_release *release;
 	const struct call *holder;
 	int go[2], leader, member;
 	struct reader tree;
@@ -188,8 +189,8 @@ TEST_F_TIMEOUT(holders, member_removed_on_exec_has_no_leader, TIMEOUT)
 	ASSERT_NE(NULL, holder);
 	EXPECT_EQ(0, holder->raw.group_id);
 	close(member);
-	ASSERT_NE(NULL, last_call(&tree)->release);
-	EXPECT_EQ(0, last_call(&tree)->release->header.flags);
+	release = last_call(&tree)->release;
+	EXPECT_TRUE(release && !release->header.flags);
 }
 
 MODULE_TEST_MAIN
