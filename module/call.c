@@ -31,7 +31,7 @@ static size_t claimed_size(u64 first_word)
 }
 
 /* peek_user(), with the rest of an incomplete last word set to zero. */
-static size_t peek_words(u64 *to, const void __user *from, size_t len)
+static __always_inline size_t peek_words(u64 *to, const void __user *from, size_t len)
 {
 	len = peek_user(to, from, len);
 	if (len % sizeof(u64))

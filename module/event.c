@@ -22,18 +22,6 @@ struct perf_event *event_of_file(const struct file *file)
 }
 
 /*
- * An event leaves its group when its target execs or exits. Some kernels then leave group_leader
- * as it was, and the leader can be freed at any time. An event that is still attached has a leader
- * that will not be freed before the caller's RCU read section ends.
- */
-struct perf_event *event_leader(struct perf_event *event)
-{
-	if (!(READ_ONCE(event->attach_state) & PERF_ATTACH_GROUP))
-		return event;
-	return READ_ONCE(event->group_leader);
-}
-
-/*
  * The PMUs whose drivers keep a register value in hw.config, by the start of their names. It is in
  * a union, so for any other PMU it may be a kernel address, which must not be given out.
  */

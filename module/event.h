@@ -7,10 +7,22 @@
 
 #include "abi.h"
 
+/*
+ * Returns @event itself if it is in no group, or no longer in one.
+ *
+ * An event leaves its group when its target execs or exits. Some kernels then leave group_leader
+ * as it was, and the leader can be freed at any time. An event that is still attached has a leader
+ * that will not be freed before the caller's RCU read section ends.
+ */
+static inline struct perf_event *event_leader(struct perf_event *event)
+{
+	if (!(READ_ONCE(event->attach_state) & PERF_ATTACH_GROUP))
+		return event;
+	return READ_ONCE(event->group_leader);
+}
+
 /* NULL for any other kind of file. */
 struct perf_event *event_of_file(const struct file *file);
-/* Returns @event itself if it is in no group, or no longer in one. */
-struct perf_event *event_leader(struct perf_event *event);
 /* The id, the PMU and what the driver programmed. */
 void event_describe(struct perfattr_call *call, struct perf_event *event);
 /* Returns enum perfattr_state_flag. */

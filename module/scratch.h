@@ -39,18 +39,28 @@ static inline size_t copy_present(void *to, const void __user *from, size_t len)
 }
 
 /*
- * Copies as much of @len bytes, at most PAGE_SIZE, as can be read without a page fault. When the
- * range runs into a second page that cannot be read, the first attempt may lose readable bytes:
- * access_ok() refuses all of a range that leaves user space, and arm64 copies in large blocks.
+ * When a range runs into a second page that cannot be read, copying it whole may lose readable
+ * bytes: access_ok() refuses all of a range that leaves user space, and arm64 copies in blocks.
+ * This is rare, and out of line so that the compiler still inlines the usual case.
  */
+static noinline __maybe_unused size_t retry_first_page(void *to, const void __user *from,
+						       size_t len, size_t copied)
+{
+	const size_t in_first_page = PAGE_SIZE - offset_in_page(from);
+
+	if (copied >= in_first_page || len <= in_first_page)
+		return copied;
+	return copy_present(to, from, in_first_page);
+}
+
+/* Copies as much of @len bytes, at most PAGE_SIZE, as can be read without a page fault. */
 static inline size_t peek_user(void *to, const void __user *from, size_t len)
 {
 	const size_t copied = copy_present(to, from, len);
-	const size_t in_first_page = PAGE_SIZE - offset_in_page(from);
 
-	if (likely(copied == len) || copied >= in_first_page || len <= in_first_page)
-		return copied;
-	return copy_present(to, from, in_first_page);
+	if (likely(copied == len))
+		return len;
+	return retry_first_page(to, from, len, copied);
 }
 
 /* Pads the string to PERFATTR_RECORD_ALIGN, which divides @room, and returns its length. */
