@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * What perfattr.ko says to its readers.
+ * The interface between perfattr.ko and its readers.
  *
  * Each file in <debugfs>/perfattr/ is a byte stream of records, and a read may end inside one:
  *
@@ -11,14 +11,22 @@
  * "all" and "tree" block, or fail with EAGAIN, while they are empty. They poll as POLLIN when there
  * is anything to read, and as POLLPRI when the ring is a quarter full.
  *
- * Captures store these records as they are, so a layout that was released never changes.
+ * Captures store these records as they are. A record is a struct, its fixed part, and then its
+ * variable parts, and it carries the sizes of both. So the format grows without a new version:
+ *
+ *   a field          goes at the end of its struct, whose size stays a multiple of 8
+ *   a variable part  goes after the others, and its length is a new field
+ *   a flag or kind   takes a free number
+ *
+ * A reader passes over what it does not know. A field that lies beyond a record's fixed_size is
+ * unknown, not zero. A field that was released keeps its place, its meaning and its set of values.
  */
 #ifndef PERFATTR_ABI_H
 #define PERFATTR_ABI_H
 
 #include <linux/types.h>
 
-#define PERFATTR_ABI_VERSION 1
+#define PERFATTR_ABI_VERSION 2
 
 #define PERFATTR_RECORD_ALIGN 8
 #define PERFATTR_RECORD_MAX (128UL * 1024)
@@ -31,27 +39,39 @@ enum perfattr_kind {
 	PERFATTR_OPERATION = 4,
 	PERFATTR_LOST = 5,
 	PERFATTR_HOLDER = 6,
-	/* The module leaves kinds from here on to capture files. */
-	PERFATTR_FIRST_FILE_KIND = 0x100,
+	/* The kinds from here on are written by the command: see user/capture/format.h. */
+	RECORD_FACT = 0x100,
+	RECORD_ARGUMENT = 0x101,
+	RECORD_END = 0x102,
 };
 
 struct perfattr_header {
 	__u32 size; /* of the whole record; a multiple of PERFATTR_RECORD_ALIGN */
 	__u16 kind;
-	__u16 flags; /* their meaning depends on the kind */
+	__u16 fixed_size; /* of its struct, this header included: where the variable parts begin */
 	__u64 time; /* CLOCK_MONOTONIC, in nanoseconds */
+	__u64 flags; /* their meaning depends on the kind */
 };
 
+/* Initialises the header of a record that has no variable part yet. */
+#define PERFATTR_HEADER(record_kind, type)                                              \
+	{                                                                               \
+		.size = sizeof(type), .kind = (record_kind), .fixed_size = sizeof(type) \
+	}
+
 /*
- * The first record of every stream. The kernel's struct perf_event_attr fills the rest of it, with
- * each bit set that the kernel does not refuse as unknown.
+ * The first record of every stream. attr_len bytes follow: the kernel's struct perf_event_attr,
+ * with each bit set that the kernel does not refuse as unknown.
  */
 struct perfattr_hello {
 	struct perfattr_header header;
 	__u32 abi_version;
 	__u32 ring_size;
+	__u32 attr_len;
+	__u32 reserved;
 };
 
+/* This cannot grow, because fields follow it. */
 struct perfattr_task {
 	__u32 pid; /* in the reader's pid namespace; 0 if not visible there */
 	__u32 tid;
@@ -99,7 +119,7 @@ enum perfattr_cap {
 	PERFATTR_CAP_IPC_LOCK = 1 << 4,
 };
 
-/* Eight bytes of the attr that the kernel's copy holds differently. */
+/* Eight bytes of the attr that the kernel changed in its own copy. */
 struct perfattr_rewrite {
 	__u64 offset;
 	__u64 value;
@@ -113,7 +133,8 @@ struct perfattr_rewrite {
  *   name_len bytes of the kprobe's function or the uprobe's path, without a NUL
  *
  * A holder has the same layout: the caller is the holder, the result its descriptor, and the attr
- * the kernel's copy. An event comes once for each descriptor, and once for its opener.
+ * the kernel's copy. An event comes once for each table of descriptors that has it, with the lowest
+ * descriptor, and once for its opener.
  */
 struct perfattr_call {
 	struct perfattr_header header; /* flags: enum perfattr_call_flag; time: of the return */
@@ -140,6 +161,9 @@ struct perfattr_call {
 	__s8 paranoid; /* kernel.perf_event_paranoid, clamped */
 	__u8 state; /* of a holder's event: enum perfattr_state_flag */
 	__u8 reserved;
+	/* These tell apart tasks that had the same id. They are on the header's clock. */
+	__u64 caller_start; /* when the calling process was created */
+	__u64 target_start; /* when the target thread was; 0 if the target is not a thread */
 };
 
 #define PERFATTR_NO_PMU 0xffffffffU
@@ -164,7 +188,7 @@ struct perfattr_release {
 	__u64 time_running;
 };
 
-/* In place of an ioctl's number. */
+/* The request of an operation that is an mmap(), and not an ioctl(). */
 #define PERFATTR_REQUEST_MMAP 0
 
 /*
@@ -190,16 +214,16 @@ enum perfattr_lost_flag {
 /* What this reader has missed since the previous record of this kind. */
 struct perfattr_lost {
 	struct perfattr_header header; /* flags: enum perfattr_lost_flag */
-	__u64 calls; /* exactly: dropped because the ring was full */
+	__u64 calls; /* an exact count of those dropped because the ring was full */
 	__u64 others; /* releases and operations dropped; events and tasks too many to follow */
-	__u64 probe_misses; /* at least: hits that the kernel skipped, in any reader's scope */
+	__u64 probe_misses; /* a lower bound on kprobe hits that the kernel skipped, system-wide */
 };
 
-_Static_assert(sizeof(struct perfattr_header) == 16, "ABI");
-_Static_assert(sizeof(struct perfattr_hello) == 24, "ABI");
-_Static_assert(sizeof(struct perfattr_call) == 152, "ABI");
-_Static_assert(sizeof(struct perfattr_release) == 48, "ABI");
-_Static_assert(sizeof(struct perfattr_operation) == 48, "ABI");
-_Static_assert(sizeof(struct perfattr_lost) == 40, "ABI");
+_Static_assert(sizeof(struct perfattr_header) == 24, "ABI");
+_Static_assert(sizeof(struct perfattr_hello) == 40, "ABI");
+_Static_assert(sizeof(struct perfattr_call) == 176, "ABI");
+_Static_assert(sizeof(struct perfattr_release) == 56, "ABI");
+_Static_assert(sizeof(struct perfattr_operation) == 56, "ABI");
+_Static_assert(sizeof(struct perfattr_lost) == 48, "ABI");
 
 #endif /* PERFATTR_ABI_H */

@@ -6,7 +6,10 @@
 
 #include "common.h"
 
+#define I386_IOCTL 54
 #define I386_PERF_EVENT_OPEN 336
+#define MIN_ADDRESS_BITS 36
+#define MAX_ADDRESS_BITS 56
 
 FIXTURE(abi)
 {
@@ -129,6 +132,57 @@ TEST_F(abi, attr_at_the_end_of_memory)
 	EXPECT_EQ(PERF_COUNT_SW_DUMMY, call_get(last_call(&self->reader), FIELD_config));
 }
 
+/* The highest page that a program can map. x86 keeps the one above it unmapped. */
+static u8 *map_last_page(size_t page_size)
+{
+	for (int bits = MAX_ADDRESS_BITS; bits >= MIN_ADDRESS_BITS; bits--) {
+		for (size_t below_top = 1; below_top <= 2; below_top++) {
+			u8 *page = mmap((void *)(BIT_ULL(bits) - below_top * page_size), page_size,
+					PROT_READ | PROT_WRITE,
+					MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+
+			if (page != MAP_FAILED)
+				return page;
+		}
+	}
+	return NULL;
+}
+
+TEST_F(abi, text_that_ends_where_memory_does)
+{
+	static const char filter[] = "a filter of an odd length, which is longer than the blocks "
+				     "in which the kernel copies from user space";
+	u8 *const pages[] = { self->pages + self->page_size, map_last_page(self->page_size) };
+	const int fd = open_dummy(-1);
+
+	for (size_t i = 0; i < ARRAY_SIZE(pages); i++) {
+		const struct operation *done;
+
+		ASSERT_NE(NULL, pages[i]);
+		ioctl(fd, PERF_EVENT_IOC_SET_FILTER,
+		      memcpy(pages[i] + self->page_size - sizeof(filter), filter, sizeof(filter)));
+		done = last_call(&self->reader)->operations;
+		ASSERT_NE(NULL, done);
+		ASSERT_NE(NULL, done->text);
+		EXPECT_STREQ(filter, done->text);
+	}
+}
+
+TEST_F(abi, attr_that_runs_out_of_user_space)
+{
+	struct perf_event_attr attr = dummy_attr();
+	u8 *page = map_last_page(self->page_size);
+
+	ASSERT_NE(NULL, page);
+	attr.size = self->page_size;
+	attr.config2 = 7;
+	sys_open(memcpy(page + self->page_size - PERF_ATTR_SIZE_VER1, &attr, PERF_ATTR_SIZE_VER1),
+		 0, -1, -1, 0);
+	EXPECT_EQ(PERFATTR_CALL_ATTR_TRUNCATED,
+		  last_call(&self->reader)->raw.header.flags & ~PERFATTR_CALL_LIMITS);
+	EXPECT_EQ(7, call_get(last_call(&self->reader), FIELD_config2));
+}
+
 TEST_F(abi, attr_on_a_page_that_was_never_touched)
 {
 	const struct perf_event_attr attr = dummy_attr();
@@ -159,6 +213,38 @@ TEST_F(abi, call_of_32_bits)
 	EXPECT_EQ(PERFATTR_CALL_COMPAT, last_call(&self->reader)->raw.header.flags);
 	EXPECT_EQ(PERF_FLAG_FD_CLOEXEC, last_call(&self->reader)->raw.flags);
 	EXPECT_EQ(PERF_COUNT_SW_DUMMY, call_get(last_call(&self->reader), FIELD_config));
+}
+
+static int ioctl_of_32_bits(int fd, u32 request, const void *argument)
+{
+	long result = I386_IOCTL;
+
+	asm volatile("int $0x80"
+		     : "+a"(result)
+		     : "b"(fd), "c"(request), "d"(argument)
+		     : "memory", "r8", "r9", "r10", "r11");
+	return (int)result;
+}
+
+TEST_F(abi, each_ioctl_of_32_bits_comes_once)
+{
+	char *text = mmap(NULL, self->page_size, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+	const u32 set_filter = _IOW('$', _IOC_NR(PERF_EVENT_IOC_SET_FILTER), u32);
+	const int fd = open_dummy(-1);
+	const struct operation *done;
+
+	memcpy(text, "no such", sizeof("no such"));
+	ASSERT_EQ(0, ioctl_of_32_bits(fd, PERF_EVENT_IOC_ENABLE, NULL));
+	ASSERT_EQ(-EINVAL, ioctl_of_32_bits(fd, set_filter, text));
+	done = last_call(&self->reader)->operations;
+	ASSERT_NE(NULL, done);
+	EXPECT_EQ(PERF_EVENT_IOC_SET_FILTER, done->raw.request);
+	EXPECT_EQ(-EINVAL, done->raw.result);
+	EXPECT_STREQ("no such", done->text);
+	ASSERT_NE(NULL, done->next);
+	EXPECT_EQ(PERF_EVENT_IOC_ENABLE, done->next->raw.request);
+	EXPECT_EQ(NULL, done->next->next);
 }
 #endif
 

@@ -87,7 +87,18 @@ static void read_cpus(struct machine *machine, const char *folder)
 	set_number(machine, "cpu/nr_packages", packages.nr);
 }
 
-#ifdef __x86_64__
+static char *read_midr(const char *cpus, int cpu)
+{
+	char *path __free = xasprintf("%s/cpu%d/regs/identification/midr_el1", cpus, cpu);
+
+	return text_read_file(path, FILE_MAX, NULL);
+}
+
+/*
+ * One branch for each architecture: the CPU's id as perf writes it, which selects the event names.
+ * The module's side of a port is in module/compat.h.
+ */
+#if defined(__x86_64__)
 static char *read_cpuid(const char *cpus __maybe_unused)
 {
 	u32 vendor[3], signature, unused, family, model;
@@ -102,21 +113,17 @@ static char *read_cpuid(const char *cpus __maybe_unused)
 		model |= signature >> 12 & 0xf0;
 	return xasprintf("%.12s-%u-%X-%X", (const char *)vendor, family, model, signature & 0xf);
 }
-#else
+#elif defined(__aarch64__)
 static char *read_cpuid(const char *cpus)
 {
-	char *path __free = xasprintf("%s/cpu0/regs/identification/midr_el1", cpus);
-
-	return text_read_file(path, FILE_MAX, NULL);
+	return read_midr(cpus, 0);
+}
+#else
+static char *read_cpuid(const char *cpus __maybe_unused)
+{
+	return NULL;
 }
 #endif
-
-static char *read_midr(const char *cpus, int cpu)
-{
-	char *path __free = xasprintf("%s/cpu%d/regs/identification/midr_el1", cpus, cpu);
-
-	return text_read_file(path, FILE_MAX, NULL);
-}
 
 /* An Arm machine may have several kinds of core, each with a PMU and event names of its own. */
 static void read_pmu_cpuids(struct machine *machine, const char *cpus)
@@ -138,7 +145,7 @@ static void read_pmu_cpuids(struct machine *machine, const char *cpus)
 	}
 }
 
-/* Those that describe the machine, and not this process. */
+/* Only the entries that describe the machine, and not this process. */
 static void read_auxv(struct machine *machine)
 {
 #define ENTRY(name)                 \
@@ -185,7 +192,7 @@ int machine_snapshot(struct machine *machine, const char *sysfs)
 	machine_set(machine, "arch", system.machine);
 	set_number(machine, "page_size", getauxval(AT_PAGESZ));
 	set_number(machine, "has_pmem", !access(nfit, F_OK));
-	/* perf, which we may be about to run, believes the variable too. */
+	/* perf lets this variable override the CPU id, and we must name events as it does. */
 	if (getenv("PERF_CPUID") || cpuid)
 		machine_set(machine, "cpuid", getenv("PERF_CPUID") ?: text_trim(cpuid));
 	read_auxv(machine);

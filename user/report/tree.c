@@ -297,7 +297,7 @@ static void find_exceptions(struct printer *printer, const struct event_list *ev
 			other = map_find(&refused, call->attr->hash, NULL, NULL);
 		if (!other || printer->is_exception[other->number] || call->raw.cpu < 0 ||
 		    call->raw.target != event_call(other)->raw.target ||
-		    call->raw.target_id != event_call(other)->raw.target_id ||
+		    call_target(call) != call_target(event_call(other)) ||
 		    shares_cpu(event, event_call(other)->raw.cpu) || !passes(printer, call))
 			continue;
 		printer->exceptions[event->number] = other;

@@ -248,8 +248,8 @@ static void require_pmu(struct binder *binder, struct section *section, const st
 {
 	const struct pmu *ibs = machine_pmu_by_name(binder->machine, "ibs_op");
 	const bool may_forward = ibs && pmu->is_core && section_needs(section, "event");
-	struct choice *choices = constrain_choices(binder, section, "pmu", pmu->name, origin,
-						   may_forward ? 2 : 1);
+	struct choice *choices =
+		constrain_choices(binder, section, "pmu", pmu->name, origin, may_forward ? 2 : 1);
 
 	choices[0].text = pmu->name;
 	if (may_forward)

@@ -93,27 +93,9 @@ static void index_seen_calls(struct folder *folder, const call_vec *calls)
 			map_add(&folder->seen, request_hash(*call), *call);
 }
 
-/* A thread that does not exist, or that the reader cannot see, has no id. */
-static u64 target_of(const struct call *call)
-{
-	if (call->raw.target_id)
-		return call->raw.target_id;
-	return (u32)call->raw.pid;
-}
-
-static int compare_targets(const struct call *a, const struct call *b)
-{
-	if (target_of(a) != target_of(b))
-		return COMPARE(target_of(a), target_of(b));
-	/* Two processes that measure themselves are two targets, even if a pid was reused. */
-	if (a->raw.target == PERFATTR_TARGET_SELF)
-		return COMPARE(call_process(a), call_process(b));
-	return 0;
-}
-
 static int compare_places(const struct call *a, const struct call *b)
 {
-	const int order = compare_targets(a, b);
+	const int order = COMPARE(call_target(a), call_target(b));
 
 	if (order)
 		return order;
@@ -123,9 +105,9 @@ static int compare_places(const struct call *a, const struct call *b)
 /* A refused member may have asked for another place than its leader's. */
 static u64 member_shape(const struct folder *folder, const struct call *member)
 {
-	const u64 place[] = { target_of(member), member->raw.cpu };
+	const u64 place[] = { call_target(member), member->raw.cpu };
 
-	if (place[0] == target_of(member->leader) && member->raw.cpu == member->leader->raw.cpu)
+	if (place[0] == call_target(member->leader) && member->raw.cpu == member->leader->raw.cpu)
 		return shape_of(folder, member);
 	return hash_bytes(place, sizeof(place), shape_of(folder, member));
 }
@@ -368,7 +350,8 @@ u32 event_target_end(const struct event *event, u32 start)
 {
 	u32 end = start + 1;
 
-	while (end < event->nr_calls && !compare_targets(event->calls[start], event->calls[end]))
+	while (end < event->nr_calls &&
+	       call_target(event->calls[start]) == call_target(event->calls[end]))
 		end++;
 	return end;
 }
