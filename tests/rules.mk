@@ -1,6 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # The part of the top Makefile that builds and runs tests.
 
+# To build for the arm64 guest, against the libraries of its root.
+ifdef SYSROOT
+TRIPLET := $(shell $(CC) -dumpmachine)
+PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) PKG_CONFIG_LIBDIR=$(SYSROOT)/usr/lib/$(TRIPLET)/pkgconfig \
+	pkg-config
+override CC += --sysroot=$(SYSROOT) -isystem $(SYSROOT)/usr/include \
+	-isystem $(SYSROOT)/usr/include/$(TRIPLET)
+endif
+
 # A kernel source tree, for the kselftest harness and checkpatch.
 KSRC ?= $(eval KSRC := $(shell tests/vm/source))$(KSRC)
 TEST_CFLAGS = $(USER_CFLAGS) -isystem $(KSRC)/tools/testing/selftests -Wno-missing-prototypes
@@ -16,7 +25,14 @@ MODULE_FILES := $(wildcard module/*.[ch] module/*/*.[ch])
 SCRIPTS := .ci/run user/completion.bash $(wildcard tests/*.sh) \
 	$(filter-out %.config %.dts tests/vm/pmu,$(wildcard tests/vm/*))
 
-.PHONY: guest-programs host-programs test-programs run test test-all bench lint format kselftest export
+.PHONY: guest-programs host-programs test-programs run test test-all bench lint format
+.PHONY: kselftest export deb
+
+# The event data of the perf that is installed here, unless EVENTS names other.
+EVENTS ?= $(eval EVENTS := $(shell tests/vm/source --perf)/tools/perf/pmu-events/arch)$(EVENTS)
+$(O)/pmu-events:
+	@mkdir -p $(@D)
+	test -d '$(EVENTS)' && ln -sfn '$(EVENTS)' $@
 
 $(O)/tests/%.o: tests/%.c
 	@mkdir -p $(@D)
@@ -36,7 +52,7 @@ $(O)/synthesise: $(O)/tests/bench/synthesise.o $(O)/tests/lib/synthetic.o $(O)/l
 
 $(O)/caller $(O)/loops $(O)/stopwatch: $(O)/%: tests/progs/%.c
 	@mkdir -p $(@D)
-	$(CC) -D_GNU_SOURCE $(WARNINGS) $(TARGET_FLAGS) $(CFLAGS) -static -o $@ $<
+	$(CC) -D_GNU_SOURCE $(WARNINGS) $(CFLAGS) -static -o $@ $<
 
 # tests/vm/qemu puts the header there, and then asks for this. QEMU itself provides glib.
 PLUGIN_CFLAGS = -std=gnu11 $(WARNINGS) -isystem build/qemu \
@@ -84,6 +100,23 @@ export:
 	mkdir -p $(EXPORTED)/src
 	cp tests/Makefile tests/config tests/settings tests/*.sh $(EXPORTED)
 	cp -r Makefile Kbuild module user specs tests $(EXPORTED)/src
+
+# From a copy, so that the packages and all that makes them stay under build/.
+deb:
+	tests/vm/packages build guest deb
+	$(RM) -r $(O)/deb && mkdir -p $(O)/deb/perfattr
+	cp -a $(filter-out build tests,$(wildcard *)) $(O)/deb/perfattr
+	cd $(O)/deb/perfattr && EVENTS='$(abspath $(EVENTS))' dpkg-buildpackage -b --no-sign
+
+help::
+	@echo 'make run              check specs/ in a guest, installing what is missing'
+	@echo 'make test             the tests, on the host and in guests'
+	@echo 'make test-all         the same on every kernel, with the long runs'
+	@echo 'make bench            costs and speeds, beside those of other tools'
+	@echo 'make lint             formatters and static analysers; make format mends the first'
+	@echo 'make deb              Debian packages, in build/deb'
+	@echo 'make kselftest        a kselftest tree, in build/kselftest'
+	@echo 'make export KSRC=DIR  copy the collection into that kernel tree'
 
 format:
 	clang-format -i $(C_FILES) $(PLUGIN_FILES) $(MODULE_FILES)

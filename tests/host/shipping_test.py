@@ -39,28 +39,34 @@ def test_clone_and_make_run():
 
 
 def test_missing_library_is_named():
-    has(
-        run('make', '-C', TOP, f'O={os.getcwd()}/out', 'CC=cc -nostdinc', status=2).stderr,
-        'install what provides these',
-        'ini.h',
-    )
+    os.mkdir('packages')
+    for name in 'json-c', 'libkmod', 'libxxhash':
+        write(f'packages/{name}.pc', f'Name: {name}\nDescription: made up\nVersion: 1\n')
+    environment = dict(os.environ, PKG_CONFIG_LIBDIR=os.path.abspath('packages'))
+    errors = run('make', '-C', TOP, f'O={os.getcwd()}/out', env=environment, status=2).stderr
+    equal(re.findall(r"Package '(\S+)'.* not found", errors), ['inih'])
 
 
-def test_build_without_apt():
+def test_product_builds_and_installs_without_tests_apt_or_sudo():
     os.mkdir('bin')
     for path in glob.glob('/usr/bin/*'):
-        if not re.match('apt|dpkg', os.path.basename(path)):
+        if not re.match('apt|dpkg|sudo', os.path.basename(path)):
             os.symlink(path, f'bin/{os.path.basename(path)}')
     run('git', 'clone', f'file://{TOP}', 'a-clone')
-    make = 'env', '-u', 'PERFATTR_CACHE', f'PATH={os.getcwd()}/bin', 'make', '-j2', '-C', 'a-clone'
-    os.rename('bin/pkg-config', 'pkg-config')
-    has(run(*make, status=2).stderr, 'install what provides these: pkg-config')
-    os.rename('pkg-config', 'bin/pkg-config')
-    run(*make, f'KDIR={KERNEL}/kdir', 'all', 'install', 'install-modules', 'DESTDIR=root')
-    assert glob.glob('a-clone/root/lib/modules/*/updates/perfattr.ko')
-    has(run('a-clone/root/usr/local/bin/perfattr', '--version').stdout, 'perfattr')
+    here = os.getcwd()
+    make = 'env', '-u', 'PERFATTR_CACHE', f'PATH={here}/bin', 'make', '-j2', '-C', 'a-clone'
     os.remove('bin/cpio')
     has(run(*make, 'run', status=2).stderr, 'install what provides these: cpio')
+
+    run('git', '-C', 'a-clone', 'rm', '-rq', 'tests')
+    make += f'O={here}/out', f'DESTDIR={here}/root', f'KDIR={KERNEL}/kdir', 'CC=env gcc -m64'
+    has(run(*make, 'install-events', status=2).stderr, 'EVENTS=')
+    events = f'EVENTS={TOP}/build/pmu-events'
+    run(*make, events, 'all', 'install', 'install-modules', 'install-events')
+    equal(len(glob.glob('root/lib/modules/*/updates/perfattr*.ko')), 2)
+    event = 'event', '--cpuid', 'GenuineIntel-6-1C', 'icache.hit'
+    has(run('root/usr/local/bin/perfattr', *event).stdout, 'config=0x180')
+    equal(run('git', '-C', 'a-clone', 'ls-files', '--others').stdout, '')
 
 
 def test_missing_debugfs_is_named():

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/queue.h>
+
 #include "capture/filter.h"
 
 struct open_event {
 	u64 id;
 	struct perfattr_call *held_back; /* NULL once it has been passed on */
-	UT_hash_handle hh;
+	/* The members that are held back, in the order of their calls. */
+	TAILQ_HEAD(, open_event) members;
+	TAILQ_ENTRY(open_event) in_leader;
+	struct open_event *leader; /* NULL unless it is on that one's list */
 };
 
 static bool is_within(const char *path, const char *top)
@@ -48,53 +53,79 @@ bool filter_passes(const struct filter *filter, const struct capture *capture,
 
 static struct open_event *find_open(const struct sieve *sieve, u64 id)
 {
-	struct open_event *event;
-
-	HASH_FIND(hh, sieve->open, &id, sizeof(id), event);
-	return event;
+	return map_find(&sieve->open_events, id, NULL, NULL);
 }
 
-static void free_open(struct open_event *event)
+static void free_open(void *item)
 {
+	struct open_event *event = item;
+
 	free(event->held_back);
 	free(event);
 }
 
-/* The table keeps the order of the calls, so the members come after their leader. */
-static void pass_group(struct sieve *sieve, u64 leader_id, record_buffer *out)
+static void leave_leader(struct open_event *member)
 {
-	for (struct open_event *event = find_open(sieve, leader_id); event;
-	     event = event->hh.next) {
-		if (!event->held_back ||
-		    (event->id != leader_id && event->held_back->group_id != leader_id))
-			continue;
-		record_append_copy(out, &event->held_back->header);
-		free(event->held_back);
-		event->held_back = NULL;
+	TAILQ_REMOVE(&member->leader->members, member, in_leader);
+	member->leader = NULL;
+}
+
+static void pass_call(struct open_event *event, record_buffer *out)
+{
+	if (!event->held_back)
+		return;
+	record_append_copy(out, &event->held_back->header);
+	free(event->held_back);
+	event->held_back = NULL;
+}
+
+static void pass_group(struct open_event *leader, record_buffer *out)
+{
+	pass_call(leader, out);
+	while (!TAILQ_EMPTY(&leader->members)) {
+		struct open_event *member = TAILQ_FIRST(&leader->members);
+
+		pass_call(member, out);
+		leave_leader(member);
 	}
+}
+
+static void forget(struct sieve *sieve, struct open_event *event)
+{
+	if (event->leader)
+		leave_leader(event);
+	while (!TAILQ_EMPTY(&event->members))
+		leave_leader(TAILQ_FIRST(&event->members));
+	map_remove(&sieve->open_events, event->id, event);
+	free_open(event);
 }
 
 static void sift_call(struct sieve *sieve, const struct perfattr_call *raw, record_buffer *out)
 {
 	struct attr attr = {};
 	struct call call = { .attr = &attr };
-	struct open_event *event;
+	struct open_event *leader = find_open(sieve, raw->group_id), *event;
 	bool passes;
 
 	record_read(&call.raw, sizeof(call.raw), &raw->header);
 	memcpy(attr.words, record_attr(raw), MIN(raw->attr_len, sizeof(attr.words)));
 	passes = filter_passes(sieve->filter, &sieve->facts, &call);
-	if (passes) {
-		pass_group(sieve, raw->group_id, out);
+	if (passes && leader)
+		pass_group(leader, out);
+	if (passes)
 		record_append_copy(out, &raw->header);
-	}
 	if (!raw->id)
 		return;
 	event = xcalloc(1, sizeof(*event));
 	event->id = raw->id;
-	if (!passes)
-		event->held_back = memcpy(xcalloc(1, raw->header.size), raw, raw->header.size);
-	HASH_ADD(hh, sieve->open, id, sizeof(event->id), event);
+	TAILQ_INIT(&event->members);
+	map_add(&sieve->open_events, event->id, event);
+	if (passes)
+		return;
+	event->held_back = memcpy(xcalloc(1, raw->header.size), raw, raw->header.size);
+	event->leader = leader;
+	if (leader)
+		TAILQ_INSERT_TAIL(&leader->members, event, in_leader);
 }
 
 static void sift_lifetime(struct sieve *sieve, const struct perfattr_header *record, u64 id,
@@ -104,10 +135,8 @@ static void sift_lifetime(struct sieve *sieve, const struct perfattr_header *rec
 
 	if (event && !event->held_back)
 		record_append_copy(out, record);
-	if (event && record->kind == PERFATTR_RELEASE) {
-		HASH_DEL(sieve->open, event);
-		free_open(event);
-	}
+	if (event && record->kind == PERFATTR_RELEASE)
+		forget(sieve, event);
 }
 
 static void sift(struct sieve *sieve, const struct perfattr_header *record, record_buffer *out)
@@ -149,5 +178,5 @@ int sieve_sink(void *context, const void *records, size_t len)
 void sieve_free(struct sieve *sieve)
 {
 	capture_free(&sieve->facts);
-	HASH_FREE(sieve->open, free_open);
+	map_free_items(&sieve->open_events, free_open);
 }

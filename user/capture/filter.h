@@ -27,7 +27,7 @@ struct sieve {
 	void *context;
 
 	struct capture facts;
-	struct open_event *open;
+	struct map open_events; /* by id */
 };
 
 /* A record_sink_fn for a struct sieve. */

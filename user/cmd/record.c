@@ -15,8 +15,9 @@ static enum status record(int argc __maybe_unused, char **argv)
 	struct capture_writer writer;
 	struct session session = { .sink = capture_writer_sink, .context = &writer };
 	struct filter filter;
-	struct sieve sieve __cleanup(sieve_free) = { &filter, capture_writer_sink, &writer,
-						     .open = NULL };
+	struct sieve sieve __cleanup(sieve_free) = { .filter = &filter,
+						     .sink = capture_writer_sink,
+						     .context = &writer };
 
 	if (filter_from_options(&filter) || capture_writer_open(&writer, output))
 		return report_error();

@@ -51,7 +51,7 @@ static bool find_event(struct subject *subject)
 	if (!machine_cpus(subject->machine, subject->pmu, &cpus))
 		return false;
 	subject->cpu = cpulist_next(&cpus, -1);
-	for (const struct fact *fact = subject->machine->facts; fact; fact = fact->hh.next) {
+	for (const struct fact *fact = subject->machine->facts; fact; fact = fact->next) {
 		struct encoding encoding = { .pmu = subject->pmu };
 
 		if (skip_prefix(fact->name, folder) && strchr(fact->value, '=') &&

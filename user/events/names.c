@@ -53,7 +53,7 @@ static void add_names(struct catalog *catalog, const struct pmu *pmu)
 {
 	char *folder __free = xasprintf("pmu/%s/events/", pmu->name);
 
-	for (const struct fact *fact = catalog->machine->facts; fact; fact = fact->hh.next)
+	for (const struct fact *fact = catalog->machine->facts; fact; fact = fact->next)
 		if (skip_prefix(fact->name, folder) && strchr(fact->value, '='))
 			add_name(catalog, pmu, fact->name + strlen(folder), fact->value);
 	if (!pmu_has_counters(pmu) || catalog_load(catalog) == LOOKUP_BROKEN)

@@ -60,7 +60,7 @@ static enum lookup fail_unknown(struct catalog *catalog, const char *name)
 		return LOOKUP_NO_PMU;
 	}
 	generic_offer_names(&near);
-	for (const struct fact *fact = catalog->machine->facts; fact; fact = fact->hh.next)
+	for (const struct fact *fact = catalog->machine->facts; fact; fact = fact->next)
 		if (strstr(fact->name, "/events/") && strchr(fact->value, '='))
 			near_names_offer(&near, strrchr(fact->name, '/') + 1);
 	vec_for_each(event, &catalog->model.events)

@@ -77,7 +77,7 @@ static int send_snapshot_and_command(const struct session *session, u64 time)
 	record_buffer records = {};
 	int error = 0;
 
-	for (const struct fact *fact = session->machine->facts; fact; fact = fact->hh.next)
+	for (const struct fact *fact = session->machine->facts; fact; fact = fact->next)
 		error |= record_append_text(&records, RECORD_FACT, time, fact->name, fact->value);
 	for (size_t i = 0; session->child && session->child->argv && session->child->argv[i]; i++)
 		error |= record_append_text(&records, RECORD_ARGUMENT, time,

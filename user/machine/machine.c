@@ -31,24 +31,46 @@ static void update_pmu(struct machine *machine, const char *path)
 	pmu->is_uncore = !pmu->is_core && machine_fact(machine, "pmu/%s/cpumask", name);
 }
 
+static bool has_name(const void *fact, const void *name)
+{
+	return streq(((const struct fact *)fact)->name, name);
+}
+
+static struct fact *find_fact(const struct machine *machine, const char *name)
+{
+	return map_find(&machine->facts_by_name, hash_text(name, 0), has_name, name);
+}
+
+static struct fact *add_fact(struct machine *machine, const char *name)
+{
+	struct fact *fact = xcalloc(1, sizeof(*fact));
+
+	fact->name = xstrdup(name);
+	map_add(&machine->facts_by_name, hash_text(name, 0), fact);
+	if (machine->last_fact)
+		machine->last_fact->next = fact;
+	else
+		machine->facts = fact;
+	machine->last_fact = fact;
+	return fact;
+}
+
 void machine_set(struct machine *machine, const char *name, const char *value)
 {
-	struct fact *fact;
+	struct fact *fact = find_fact(machine, name);
 
-	HASH_FIND_STR(machine->facts, name, fact);
-	if (!fact) {
-		fact = xcalloc(1, sizeof(*fact));
-		fact->name = xstrdup(name);
-		HASH_ADD_STR(machine->facts, name, fact);
-	}
+	if (!fact)
+		fact = add_fact(machine, name);
 	free(fact->value);
 	fact->value = xstrdup(value);
 	if (skip_prefix(name, "pmu/"))
 		update_pmu(machine, skip_prefix(name, "pmu/"));
 }
 
-static void free_fact(struct fact *fact)
+static void free_fact(void *item)
 {
+	struct fact *fact = item;
+
 	free(fact->name);
 	free(fact->value);
 	free(fact);
@@ -56,10 +78,11 @@ static void free_fact(struct fact *fact)
 
 void machine_free(struct machine *machine)
 {
-	HASH_FREE(machine->facts, free_fact);
+	map_free_items(&machine->facts_by_name, free_fact);
 	vec_for_each(pmu, &machine->pmus)
 		free(pmu->name);
 	vec_free(&machine->pmus);
+	*machine = (struct machine){};
 }
 
 __printf(2, 0) static const
@@ -69,7 +92,7 @@ __printf(2, 0) static const
 	char name[PATH_MAX];
 
 	vsnprintf(name, sizeof(name), format, args);
-	HASH_FIND_STR(machine->facts, name, fact);
+	fact = find_fact(machine, name);
 	return fact ? fact->value : NULL;
 }
 

@@ -16,14 +16,14 @@
 #define MACHINE_MACHINE_H
 
 #include "machine/cpulist.h"
-#include "util/hash.h"
+#include "util/map.h"
 
 #define MACHINE_MAX_PMUS 4096
 
 struct fact {
 	char *name;
 	char *value;
-	UT_hash_handle hh; /* hh.next walks the facts in the order that they were first set */
+	struct fact *next;
 };
 
 struct pmu {
@@ -40,7 +40,9 @@ static inline bool pmu_has_counters(const struct pmu *pmu)
 
 /* All zeros is a machine of which nothing is known. */
 struct machine {
-	struct fact *facts;
+	struct fact *facts; /* in the order that they were first set */
+	struct fact *last_fact;
+	struct map facts_by_name;
 	VEC(struct pmu) pmus; /* made from the pmu/ facts */
 };
 

@@ -72,6 +72,36 @@ void *map_get(struct map *map, u64 key, struct arena *arena, size_t size)
 	return item;
 }
 
+static size_t distance(const struct map *map, size_t from, size_t to)
+{
+	return (to - from) & (BIT_ULL(map->order) - 1);
+}
+
+void map_remove(struct map *map, u64 hash, const void *item)
+{
+	size_t gap = first_slot(map, hash);
+
+	while (map->slots[gap].item != item)
+		gap = next_slot(map, gap);
+	/* A search stops at an empty slot, so each item whose search passes the gap moves into it. */
+	for (size_t i = next_slot(map, gap); map->slots[i].item; i = next_slot(map, i)) {
+		if (distance(map, first_slot(map, map->slots[i].hash), i) < distance(map, gap, i))
+			continue;
+		map->slots[gap] = map->slots[i];
+		gap = i;
+	}
+	map->slots[gap] = (struct map_slot){};
+	map->nr--;
+}
+
+void map_free_items(struct map *map, void (*release)(void *item))
+{
+	for (size_t i = 0; i < nr_slots(map); i++)
+		if (map->slots[i].item)
+			release(map->slots[i].item);
+	map_free(map);
+}
+
 void map_free(struct map *map)
 {
 	free(map->slots);

@@ -24,6 +24,10 @@ void *map_find(const struct map *map, u64 hash, map_equal_fn *equal, const void 
 void map_add(struct map *map, u64 hash, void *item);
 /* The item whose whole key is @key. A new one is @size bytes of zeros in @arena. */
 void *map_get(struct map *map, u64 key, struct arena *arena, size_t size);
+/* Removes @item, which was added with @hash. */
+void map_remove(struct map *map, u64 hash, const void *item);
+/* Passes each item to @release, in no order, and then frees the map. */
+void map_free_items(struct map *map, void (*release)(void *item));
 void map_free(struct map *map);
 
 static inline u64 hash_bytes(const void *bytes, size_t len, u64 seed)
