@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/cmd.h"
-#include "driver/exercise.h"
+#include "replay/exercise.h"
 
 static const char *chosen;
 

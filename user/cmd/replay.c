@@ -3,8 +3,8 @@
 
 #include "capture/file.h"
 #include "cmd/loading.h"
-#include "driver/reproducer.h"
-#include "driver/review.h"
+#include "replay/reproducer.h"
+#include "replay/compare.h"
 #include "live/module.h"
 #include "live/session.h"
 

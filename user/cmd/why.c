@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/file.h"
 #include "cmd/options.h"
-#include "driver/why.h"
+#include "replay/why.h"
 
 static enum status why(int argc __maybe_unused, char **argv)
 {

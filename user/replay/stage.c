@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
-#include "driver/stage.h"
+#include "replay/stage.h"
 #include "live/mount.h"
 
 /* Beyond any pid, and beyond any descriptor. */

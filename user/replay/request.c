@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <linux/capability.h>
 
-#include "driver/request.h"
+#include "replay/request.h"
 #include "live/names.h"
 
 const char *const obstacle_texts[NR_OBSTACLES] = {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Finds, by trial on this kernel, the smallest change that gets each refused call accepted. */
-#ifndef DRIVER_WHY_H
-#define DRIVER_WHY_H
+#ifndef REPLAY_WHY_H
+#define REPLAY_WHY_H
 
 #include "report/describe.h"
 
@@ -9,4 +9,4 @@
 enum status find_out_why(FILE *out, struct view *view, const struct machine *here,
 			 bool reaches_out);
 
-#endif /* DRIVER_WHY_H */
+#endif /* REPLAY_WHY_H */

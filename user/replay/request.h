@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A recorded call, made fit to be sent to this kernel. */
-#ifndef DRIVER_REQUEST_H
-#define DRIVER_REQUEST_H
+#ifndef REPLAY_REQUEST_H
+#define REPLAY_REQUEST_H
 
 #include "capture/capture.h"
 
@@ -51,4 +51,4 @@ enum obstacle request_translate(struct request *request, struct translator *tran
 				const struct call *call);
 void translator_free(struct translator *translator);
 
-#endif /* DRIVER_REQUEST_H */
+#endif /* REPLAY_REQUEST_H */

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "driver/standin.h"
+#include "replay/standin.h"
 #include "util/arena.h"
 #include "util/clock.h"
 

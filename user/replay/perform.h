@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Makes a capture's calls again. */
-#ifndef DRIVER_REPLAY_H
-#define DRIVER_REPLAY_H
+#ifndef REPLAY_PERFORM_H
+#define REPLAY_PERFORM_H
 
-#include "driver/request.h"
+#include "replay/request.h"
 
 struct fate {
 	u8 obstacle; /* enum obstacle */
@@ -21,4 +21,4 @@ struct replay {
 /* For a struct child. It makes no call but the capture's, and those in their order. */
 int replay_perform(void *replay);
 
-#endif /* DRIVER_REPLAY_H */
+#endif /* REPLAY_PERFORM_H */

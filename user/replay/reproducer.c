@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "attr/value.h"
-#include "driver/reproducer.h"
-#include "driver/request.h"
-#include "driver/script.h"
+#include "replay/reproducer.h"
+#include "replay/request.h"
+#include "replay/script.h"
 
 /* clang-format off */
 static const char prologue[] =

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "driver/exercise.h"
-#include "driver/stage.h"
+#include "replay/exercise.h"
+#include "replay/stage.h"
 #include "events/encoding.h"
 #include "util/error.h"
 #include "util/text.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "driver/script.h"
+#include "replay/script.h"
 
 static u64 closing_time(const struct call *call)
 {

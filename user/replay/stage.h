@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Sends requests to this kernel, with stand-ins for their targets and the callers' credentials. */
-#ifndef DRIVER_STAGE_H
-#define DRIVER_STAGE_H
+#ifndef REPLAY_STAGE_H
+#define REPLAY_STAGE_H
 
-#include "driver/request.h"
-#include "driver/standin.h"
+#include "replay/request.h"
+#include "replay/standin.h"
 
 /* What came of a request. All zeros is one that was not sent. */
 struct opened {
@@ -31,4 +31,4 @@ void stage_close(struct stage *stage, const struct call *call);
 /* The bare system call. Returns the descriptor, or a negative errno. */
 int open_event(const struct attr *attr, pid_t pid, int cpu, int group_fd, u64 flags);
 
-#endif /* DRIVER_STAGE_H */
+#endif /* REPLAY_STAGE_H */

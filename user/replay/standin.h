@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Idle processes that take the place of recorded targets, and the callers' credentials. */
-#ifndef DRIVER_STANDIN_H
-#define DRIVER_STANDIN_H
+#ifndef REPLAY_STANDIN_H
+#define REPLAY_STANDIN_H
 
-#include "driver/request.h"
+#include "replay/request.h"
 
 struct standin {
 	pid_t pid;
@@ -36,4 +36,4 @@ void work_on(int cpu);
 int credentials_assume(const struct call *call);
 void credentials_restore(void);
 
-#endif /* DRIVER_STANDIN_H */
+#endif /* REPLAY_STANDIN_H */

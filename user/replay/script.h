@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A capture's opens and closes, in the order that they happened. */
-#ifndef DRIVER_SCRIPT_H
-#define DRIVER_SCRIPT_H
+#ifndef REPLAY_SCRIPT_H
+#define REPLAY_SCRIPT_H
 
 #include "capture/capture.h"
 
@@ -15,4 +15,4 @@ typedef VEC(struct step) script;
 /* Events that were still open at the end are closed there. */
 void script_write(script *steps, const struct capture *capture);
 
-#endif /* DRIVER_SCRIPT_H */
+#endif /* REPLAY_SCRIPT_H */

@@ -3,7 +3,7 @@
 
 #include "diagnose/cause.h"
 #include "diff/portable.h"
-#include "driver/review.h"
+#include "replay/compare.h"
 #include "report/prose.h"
 #include "util/error.h"
 #include "util/text.h"

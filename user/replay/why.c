@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "attr/value.h"
-#include "driver/stage.h"
-#include "driver/why.h"
+#include "replay/stage.h"
+#include "replay/why.h"
 #include "report/prose.h"
 #include "util/text.h"
 

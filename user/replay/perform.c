@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/ioctl.h>
 
-#include "driver/replay.h"
-#include "driver/script.h"
-#include "driver/stage.h"
+#include "replay/perform.h"
+#include "replay/script.h"
+#include "replay/stage.h"
 
 /* A task's event on a PMU that covers only some CPUs counts only there. */
 static int cpu_for(const struct replay *replay, const struct call *leader)
