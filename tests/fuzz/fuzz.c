@@ -5,7 +5,7 @@
 #include "../lib/synthetic.h"
 #include "capture/file.h"
 #include "diff/diff.h"
-#include "driver/reproducer.h"
+#include "replay/reproducer.h"
 #include "events/formula.h"
 #include "report/generate.h"
 #include "report/stream.h"
