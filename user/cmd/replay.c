@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include "capture/file.h"
+#include "capture/stream.h"
 #include "cmd/loading.h"
 #include "replay/reproducer.h"
 #include "replay/compare.h"
@@ -18,7 +19,22 @@ static const struct cmd_option options[] = {
 	{},
 };
 
-static int perform(struct replay *replay, struct recording *recording)
+/* The events of other programs, which may have kept a group off its PMU. */
+static int read_holders(struct capture *holders)
+{
+	struct stream stream __cleanup(stream_close) = {};
+	int fd;
+
+	if (machine_snapshot(&holders->machine, NULL))
+		return -1;
+	fd = module_open("holders");
+	if (fd < 0)
+		return -1;
+	stream_open(&stream, fd, 0);
+	return stream_drain(&stream, capture_sink, holders);
+}
+
+static int perform(struct replay *replay, struct recording *recording, struct capture *holders)
 {
 	const struct child child = { .function = replay_perform, .argument = replay };
 	struct session session = { .child = &child,
@@ -30,34 +46,45 @@ static int perform(struct replay *replay, struct recording *recording)
 	if (recording_start(recording))
 		return -1;
 	error = session_run(&session);
+	if (!error && !session.signal && replay->enables)
+		error = read_holders(holders);
 	module_release();
-	error |= recording_stop(recording);
+	if (recording_stop(recording))
+		error = -1;
 	if (session.signal)
 		signals_die(session.signal);
-	if (!error && (session.signal || session.end.wait_status))
+	if (error)
+		return -1;
+	if (session.signal || session.end.wait_status)
 		return fail("the replay was cut short");
-	return error ?: capture_check_whole(&recording->capture);
+	return capture_check_whole(&recording->capture);
 }
 
-static enum status replay_and_review(struct view *view)
+static enum status replay_and_compare(struct view *view)
 {
-	const size_t fates_size = (view->capture->calls.nr + 1) * sizeof(struct fate);
+	const size_t shared_size = (view->capture->calls.nr + 1) * sizeof(struct replayed_call);
 	struct machine here __cleanup(machine_free) = {};
+	struct capture holders __cleanup(capture_free) = {};
 	struct recording recording = { .path = output };
 	struct view new_view __cleanup(view_free) = view_of(&recording.capture);
-	struct replay replay = { view->capture, &here, reaches_out, enables,
-				 mmap(NULL, fates_size, PROT_READ | PROT_WRITE,
-				      MAP_SHARED | MAP_ANONYMOUS, -1, 0) };
+	struct replay replay = {
+		.capture = view->capture,
+		.here = &here,
+		.allows_intrusive = reaches_out,
+		.enables = enables,
+		.calls = mmap(NULL, shared_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+			      -1, 0),
+	};
 	enum status status;
 
-	if (replay.fates == MAP_FAILED)
+	if (replay.calls == MAP_FAILED)
 		out_of_memory();
-	if (machine_snapshot(&here, NULL) || perform(&replay, &recording))
+	if (machine_snapshot(&here, NULL) || perform(&replay, &recording, &holders))
 		status = report_error();
 	else
-		status = replay_review(stdout, &replay, view, &new_view);
+		status = replay_compare(stdout, &replay, view, &new_view, &holders);
 	capture_free(&recording.capture);
-	munmap(replay.fates, fates_size);
+	munmap(replay.calls, shared_size);
 	return status;
 }
 
@@ -69,7 +96,7 @@ static enum status replay(int argc __maybe_unused, char **argv)
 	if (load_whole(&capture, argv[0], NULL))
 		return report_error();
 	if (!as_c)
-		return replay_and_review(&view);
+		return replay_and_compare(&view);
 	if (output || enables)
 		return fail_now(
 			"--c only prints a program, so it goes with neither -o nor --enable");

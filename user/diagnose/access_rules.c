@@ -19,6 +19,7 @@ static bool too_paranoid(const struct refusal *refusal, const char *what, int hi
 		"give the caller CAP_PERFMON, or set kernel.perf_event_paranoid to 1",
 	};
 
+	refusal->cause->sysctl = SYSCTL_PARANOID;
 	refusal->cause->advice = advice[highest_allowed + 1];
 	return is_held_back(refusal, highest_allowed) &&
 	       because(refusal,
@@ -39,6 +40,7 @@ static bool paranoid_any(const struct refusal *refusal)
 	if (!refusal->has_limits || refusal->paranoid <= 2 ||
 	    has_any_cap(call, PERFATTR_CAP_SYS_ADMIN))
 		return false;
+	refusal->cause->sysctl = SYSCTL_PARANOID;
 	refusal->cause->advice =
 		is_plain || is_privileged(call) ?
 			"give the caller CAP_SYS_ADMIN, or set kernel.perf_event_paranoid to 2" :
@@ -116,6 +118,7 @@ static bool sample_rate(const struct refusal *refusal)
 {
 	const u64 rate = sent(refusal, FIELD_sample_freq);
 
+	refusal->cause->sysctl = SYSCTL_MAX_SAMPLE_RATE;
 	fix_field(refusal, FIELD_sample_freq, refusal->max_sample_rate);
 	return refusal->has_limits && sent(refusal, FIELD_freq) &&
 	       rate > (u64)refusal->max_sample_rate &&
@@ -136,6 +139,7 @@ static bool stack_depth(const struct refusal *refusal)
 {
 	const u64 depth = sent(refusal, FIELD_sample_max_stack);
 
+	refusal->cause->sysctl = SYSCTL_MAX_STACK;
 	fix_field(refusal, FIELD_sample_max_stack, refusal->max_stack);
 	return refusal->has_limits && samples(refusal, PERF_SAMPLE_CALLCHAIN) &&
 	       depth > (u64)refusal->max_stack &&

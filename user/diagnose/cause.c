@@ -46,21 +46,35 @@ bool because(const struct refusal *refusal, const char *format, ...)
 	return true;
 }
 
-/* The module says how the limits stood at the call; else the snapshot says how they began. */
+/* A refused call's record has the values at that time. The snapshot has those at the start. */
+bool sysctl_at_call(const struct capture *capture, const struct call *call, enum sysctl sysctl,
+		    s64 *value)
+{
+	const struct {
+		const char *name;
+		s64 recorded;
+	} all[] = {
+		[SYSCTL_PARANOID] = { "paranoid", call->raw.paranoid },
+		[SYSCTL_MAX_SAMPLE_RATE] = { "max_sample_rate", call->raw.max_sample_rate },
+		[SYSCTL_MAX_STACK] = { "max_stack", call->raw.max_stack },
+	};
+
+	if (!call_has_flag(call, PERFATTR_CALL_LIMITS))
+		return machine_number(&capture->machine, value, "sysctl/perf_event_%s",
+				      all[sysctl].name);
+	*value = all[sysctl].recorded;
+	return true;
+}
+
 static void read_limits(struct refusal *refusal)
 {
-	const struct perfattr_call *raw = &refusal->call->raw;
+	const struct capture *capture = refusal->capture;
+	const struct call *call = refusal->call;
 
-	refusal->paranoid = (s64)raw->paranoid;
-	refusal->max_sample_rate = raw->max_sample_rate;
-	refusal->max_stack = raw->max_stack;
-	refusal->has_limits = call_has_flag(refusal->call, PERFATTR_CALL_LIMITS) ||
-			      (machine_number(refusal->machine, &refusal->paranoid,
-					      "sysctl/perf_event_paranoid") &&
-			       machine_number(refusal->machine, &refusal->max_sample_rate,
-					      "sysctl/perf_event_max_sample_rate") &&
-			       machine_number(refusal->machine, &refusal->max_stack,
-					      "sysctl/perf_event_max_stack"));
+	refusal->has_limits =
+		sysctl_at_call(capture, call, SYSCTL_PARANOID, &refusal->paranoid) &&
+		sysctl_at_call(capture, call, SYSCTL_MAX_SAMPLE_RATE, &refusal->max_sample_rate) &&
+		sysctl_at_call(capture, call, SYSCTL_MAX_STACK, &refusal->max_stack);
 }
 
 static bool apply_rules(const struct refusal *refusal, enum certainty certainty)

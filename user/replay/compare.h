@@ -6,8 +6,8 @@
 #include "replay/perform.h"
 #include "report/describe.h"
 
-/* Prints the report, and returns the exit status. */
-enum status replay_review(FILE *out, const struct replay *replay, struct view *old,
-			  struct view *new);
+/* Prints the report, and returns the exit status. @holders has the events of other programs. */
+enum status replay_compare(FILE *out, const struct replay *replay, struct view *old,
+			   struct view *new, const struct capture *holders);
 
 #endif /* REPLAY_COMPARE_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/syscall.h>
+
 #include "replay/exercise.h"
-#include "replay/stage.h"
 #include "events/encoding.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -18,6 +19,15 @@ struct subject {
 	struct attr attr; /* an event that the PMU takes */
 	int cpu;
 };
+
+/* Returns the descriptor, or -1. */
+static int open_event(const struct attr *attr, pid_t pid, int cpu, int group_fd)
+{
+	/* The kernel may write to it. */
+	struct attr copy = *attr;
+
+	return (int)syscall(SYS_perf_event_open, copy.words, pid, cpu, group_fd, 0);
+}
 
 static struct attr plain_attr(u32 type, u64 config)
 {
@@ -37,7 +47,7 @@ static bool takes(struct subject *subject, const struct encoding *encoding)
 	subject->attr = plain_attr(subject->pmu->type, 0);
 	for (size_t i = 0; i < NR_CONFIGS; i++)
 		attr_set(&subject->attr, config_fields[i], encoding->configs[i]);
-	fd = open_event(&subject->attr, -1, subject->cpu, -1, 0);
+	fd = open_event(&subject->attr, -1, subject->cpu, -1);
 	attr_set(&subject->attr, FIELD_read_format, MARK);
 	return fd >= 0;
 }
@@ -72,7 +82,7 @@ static const char *open_with(const struct subject *subject, enum field_id id, u6
 	struct attr attr = subject->attr;
 
 	attr_set(&attr, id, value);
-	open_event(&attr, -1, subject->cpu, -1, 0);
+	open_event(&attr, -1, subject->cpu, -1);
 	return NULL;
 }
 
@@ -94,10 +104,10 @@ static const char *overfill(const struct subject *subject, const struct attr *le
 
 	if (!pmu_has_counters(subject->pmu))
 		return "it has no counters to run out of";
-	leader_fd = open_event(leader, -1, subject->cpu, -1, 0);
+	leader_fd = open_event(leader, -1, subject->cpu, -1);
 	attr_set(&member, FIELD_disabled, 0);
 	for (int i = 0; leader_fd >= 0 && i < MAX_MEMBERS; i++)
-		if (open_event(&member, -1, subject->cpu, leader_fd, 0) < 0)
+		if (open_event(&member, -1, subject->cpu, leader_fd) < 0)
 			break;
 	return NULL;
 }
@@ -130,7 +140,7 @@ static const char *mixed_group(const struct subject *subject)
 		    !pmu_has_counters(subject->pmu) || !find_event(&other) ||
 		    (!both_core && other.cpu != cpu))
 			continue;
-		open_event(&subject->attr, pid, cpu, open_event(&other.attr, pid, cpu, -1, 0), 0);
+		open_event(&subject->attr, pid, cpu, open_event(&other.attr, pid, cpu, -1));
 		return NULL;
 	}
 	return "there is no second hardware PMU to mix it with";

@@ -3,261 +3,199 @@
 #include <inttypes.h>
 
 #include "attr/value.h"
+#include "replay/plan.h"
 #include "replay/reproducer.h"
-#include "replay/request.h"
-#include "replay/script.h"
+#include "util/text.h"
+
+/* executor.h and then executor.c, which embeds them. */
+extern const char executor_source[];
+#define END_OF_COPY "/* A reproducer's copy ends here. */"
+#define OWN_INCLUDE "#include \"replay/executor.h\"\n"
 
 /* clang-format off */
-static const char prologue[] =
-"// Makes a recorded program's perf_event_open() calls again, and exits with 1 if the kernel\n"
-"// answers any of them otherwise. Run it as root: cc -o reproducer reproducer.c; sudo ./reproducer\n"
+static const char heading[] =
+"// Makes a recorded program's perf_event_open() calls again. They are listed at the end.\n"
+"// Run it as root: cc -o reproducer reproducer.c; sudo ./reproducer\n"
+"// It exits with 1 if the kernel gives any of them another errno, and else with 2 if one could not\n"
+"// be made here.\n"
 "#define _GNU_SOURCE\n"
-"#include <errno.h>\n#include <fcntl.h>\n#include <limits.h>\n#include <linux/capability.h>\n"
-"#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
-"#include <sys/prctl.h>\n#include <sys/syscall.h>\n#include <unistd.h>\n"
-"\n"
-"static int differences;\n"
-"\n"
-"static inline uint64_t number(const char *path)\n"
-"{\n"
-"	FILE *file = fopen(path, \"r\");\n"
-"	unsigned long long value;\n"
-"\n"
-"	if (!file || fscanf(file, \"%llu\", &value) != 1) {\n"
-"		perror(path);\n"
-"		exit(2);\n"
-"	}\n"
-"	fclose(file);\n"
-"	return value;\n"
-"}\n"
-"\n"
-"// An idle process that lives as long as this one.\n"
-"static inline pid_t stand_in(uid_t uid, gid_t gid)\n"
-"{\n"
-"	int ready[2];\n"
-"	pid_t pid;\n"
-"	char byte;\n"
-"\n"
-"	if (pipe(ready) || (pid = fork()) < 0)\n"
-"		exit(2);\n"
-"	if (!pid) {\n"
-"		if (setresgid(gid, gid, gid) || setresuid(uid, uid, uid))\n"
-"			_exit(2);\n"
-"		prctl(PR_SET_DUMPABLE, 1);\n"
-"		prctl(PR_SET_PDEATHSIG, 9);\n"
-"		syscall(SYS_close_range, 0, ~0U, 0);\n"
-"		for (;;)\n"
-"			pause();\n"
-"	}\n"
-"	close(ready[1]);\n"
-"	if (read(ready[0], &byte, 1) || close(ready[0]))\n"
-"		exit(2);\n"
-"	return pid;\n"
-"}\n"
-"\n"
-"static inline void act_as(uid_t uid, gid_t gid, uint64_t caps)\n"
-"{\n"
-"	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3, 0 };\n"
-"	struct __user_cap_data_struct sets[2];\n"
-"\n"
-"	if (setresuid(uid, uid, 0) || syscall(SYS_capget, &header, sets))\n"
-"		exit(2);\n"
-"	sets[0].effective = sets[0].permitted;\n"
-"	sets[1].effective = sets[1].permitted;\n"
-"	if (syscall(SYS_capset, &header, sets) || setresgid(gid, gid, 0))\n"
-"		exit(2);\n"
-"	sets[0].effective &= caps;\n"
-"	sets[1].effective &= caps >> 32;\n"
-"	syscall(SYS_capset, &header, sets);\n"
-"}\n"
-"\n"
-"// The attr comes as 64-bit words, so that this builds with any kernel's headers.\n"
-"static inline int call(const char *name, uid_t uid, gid_t gid, uint64_t caps, uint64_t *attr,\n"
-"		       pid_t pid, int cpu, int group_fd, unsigned long flags, int expected)\n"
-"{\n"
-"	int fd, error;\n"
-"\n"
-"	act_as(uid, gid, caps);\n"
-"	fd = syscall(SYS_perf_event_open, attr, pid, cpu, group_fd, flags);\n"
-"	error = fd < 0 ? errno : 0;\n"
-"	act_as(0, 0, ~0ULL);\n"
-"	printf(\"%s: %s\", name, strerror(error));\n"
-"	if (error != expected)\n"
-"		printf(\" (recorded: %s)\", strerror(expected));\n"
-"	putchar('\\n');\n"
-"	differences |= error != expected;\n"
-"	return fd;\n"
-"}\n"
-"\n"
+"\n";
+
+static const char step_type[] =
+"struct recorded_step {\n"
+"	const char *name;\n"
+"	int error;\n"
+"	struct step step;\n"
+"};\n"
+"\n";
+
+static const char main_function[] =
 "int main(void)\n"
-"{\n";
+"{\n"
+"	bool differs = false, is_incomplete = false;\n"
+"	struct executor executor;\n"
+"\n"
+"	if (executor_init(&executor, NR_CALLS)) {\n"
+"		perror(\"cannot start\");\n"
+"		return 2;\n"
+"	}\n"
+"	for (const struct recorded_step *at = steps; at->name || at->step.closes; at++) {\n"
+"		enum step_failure failure;\n"
+"		int error;\n"
+"\n"
+"		if (at->step.closes) {\n"
+"			executor_close(&executor, at->step.event);\n"
+"			continue;\n"
+"		}\n"
+"		failure = executor_open(&executor, &at->step);\n"
+"		if (failure) {\n"
+"			printf(\"%s: left out: %s\\n\", at->name, step_failure_texts[failure]);\n"
+"			is_incomplete = true;\n"
+"			continue;\n"
+"		}\n"
+"		error = executor.events[at->step.event].error;\n"
+"		printf(\"%s: %s\", at->name, strerror(error));\n"
+"		if (error != at->error) {\n"
+"			printf(\" (recorded: %s)\", strerror(at->error));\n"
+"			differs = true;\n"
+"		}\n"
+"		putchar('\\n');\n"
+"	}\n"
+"	executor_free(&executor);\n"
+"	if (differs)\n"
+"		return 1;\n"
+"	return is_incomplete ? 2 : 0;\n"
+"}\n";
 /* clang-format on */
 
-struct writer {
-	FILE *out;
-	struct view *view;
-	bool reaches_out;
-	bool *is_written; /* by a call's index */
-	struct map targets;
-};
+#define NAMED(constant) [constant] = #constant
 
-/* Inside a string literal. */
-static void put_c_text(FILE *out, const char *text)
+static void put_c_string(FILE *out, const char *text)
 {
-	for (; *text; text++)
-		fprintf(out, isalnum((u8)*text) || strchr(" _-+./:,()=", *text) ? "%c" : "\\%03o",
-			(u8)*text);
+	fputc('"', out);
+	for (; *text; text++) {
+		if (isalnum((u8)*text) || strchr(" _-+./:,()=", *text))
+			fputc(*text, out);
+		else
+			fprintf(out, "\\%03o", (u8)*text);
+	}
+	fputc('"', out);
 }
 
-static void put_pmu_type(FILE *out, const struct machine *machine, u64 type)
+static void put_executor(FILE *out)
 {
-	const struct pmu *pmu = type < PERF_TYPE_MAX ? NULL : machine_pmu_by_type(machine, type);
+	const char *include = strstr(executor_source, OWN_INCLUDE);
+	const char *rest = include + strlen(OWN_INCLUDE);
 
-	if (!pmu) {
-		fprintf(out, "%" PRIu64 "ULL", type);
+	fwrite(executor_source, 1, include - executor_source, out);
+	fwrite(rest, 1, strstr(rest, END_OF_COPY) - rest, out);
+}
+
+static void put_lookups(FILE *out, const struct plan *plan)
+{
+	static const char *const kinds[] = { NAMED(FIND_PMU_TYPE), NAMED(FIND_UNUSED_TYPE),
+					     NAMED(FIND_TRACEPOINT_ID), NAMED(FIND_CGROUP) };
+
+	if (!plan->lookups.nr)
 		return;
+	fputs("struct name_lookup lookups[] = {\n", out);
+	vec_for_each(lookup, &plan->lookups) {
+		fprintf(out, "\t[%u] = { .kind = %s, .name = ", (*lookup)->number,
+			kinds[(*lookup)->kind]);
+		put_c_string(out, (*lookup)->name);
+		fputs(" },\n", out);
 	}
-	fputs("number(\"/sys/bus/event_source/devices/", out);
-	put_c_text(out, pmu->name);
-	fputs("/type\")", out);
+	fputs("};\n\n", out);
 }
 
-static void put_config(FILE *out, const struct capture *capture, const struct call *call)
+static void put_lookup(FILE *out, const char *member, const struct name_lookup *lookup)
 {
-	const char *tracepoint = capture_tracepoint_name(capture, call);
-	const u64 config = call_get(call, FIELD_config);
-
-	if (tracepoint && strchr(tracepoint, ':')) {
-		char *path __free = xstrdup(tracepoint);
-
-		*strchr(path, ':') = '/';
-		fputs("number(\"/sys/kernel/tracing/events/", out);
-		put_c_text(out, path);
-		fputs("/id\")", out);
-	} else if (type_is_generic_hardware(call_get(call, FIELD_type)) &&
-		   config >> GENERIC_CONFIG_BITS) {
-		put_pmu_type(out, &capture->machine, config >> GENERIC_CONFIG_BITS);
-		fprintf(out, " << 32 | %#x", (u32)config);
-	} else {
-		fprintf(out, "%#" PRIx64, config);
-	}
+	if (lookup)
+		fprintf(out, "\t\t.%s = &lookups[%u],\n", member, lookup->number);
 }
 
-static void put_attr(FILE *out, const struct capture *capture, const struct call *call)
+static void put_attr(FILE *out, const struct step *step)
 {
-	const struct attr *attr = call->attr;
-	const u64 size = call_get(call, FIELD_size);
+	fprintf(out, "\t\t.nr_attr_words = %zu, .attr = (const uint64_t[%zu]){ %#" PRIx64,
+		step->nr_attr_words, step->nr_attr_words, step->attr[0]);
+	for (size_t i = 1; i < step->nr_attr_words; i++)
+		if (step->attr[i])
+			fprintf(out, ", [%zu] = %#" PRIx64, i, step->attr[i]);
+	fputs(" },\n", out);
 
-	fprintf(out, "(uint64_t[%zu]){\n\t\t\t",
-		MAX(MIN(size, PERFATTR_RECORD_MAX), ATTR_KNOWN_SIZE + attr->tail_len) /
-				sizeof(u64) +
-			1);
-	put_pmu_type(out, &capture->machine, call_get(call, FIELD_type));
-	fprintf(out, " | %" PRIu64 "ULL << 32, ", size);
-	put_config(out, capture, call);
-	for (size_t i = fields[FIELD_config].word + 1;
-	     i < ATTR_WORDS + ALIGN(attr->tail_len, sizeof(u64)) / sizeof(u64); i++) {
-		const size_t at = (i - ATTR_WORDS) * sizeof(u64);
-		u64 word = i < ATTR_WORDS ? attr->words[i] : 0;
-
-		if (i >= ATTR_WORDS)
-			memcpy(&word, attr->tail + at, MIN(sizeof(word), attr->tail_len - at));
-		if (i == fields[FIELD_config1].word && attr->probe_name) {
-			fprintf(out, ", [%zu] = (uintptr_t)\"", i);
-			put_c_text(out, attr->probe_name);
-			fputc('"', out);
-		} else if (word) {
-			fprintf(out, ", [%zu] = %#" PRIx64, i, word);
-		}
-	}
-	fputs(" }", out);
-}
-
-static bool has_task(const struct call *call)
-{
-	return call->raw.target >= PERFATTR_TARGET_SELF &&
-	       call->raw.target <= PERFATTR_TARGET_OTHER;
-}
-
-/* A thread that changes its user needs a second stand-in. */
-static u64 role_of(const struct call *call)
-{
-	return (u64)call->raw.target_uid << 32 | (u32)call->raw.target_id;
-}
-
-static void put_target(FILE *out, const struct capture *capture, const struct call *call)
-{
-	if (has_task(call)) {
-		fprintf(out, "task_%" PRIu64, role_of(call));
-	} else if (call->raw.target == PERFATTR_TARGET_CGROUP) {
-		fputs("open(\"/sys/fs/cgroup", out);
-		put_c_text(out, capture_cgroup_path(capture, call->raw.target_id) ?: "/unknown");
-		fputs("\", O_RDONLY)", out);
-	} else {
-		fputs(call->raw.pid == -1 ? "-1" : "INT_MAX", out);
+	put_lookup(out, "type", step->type);
+	put_lookup(out, "config", step->config);
+	put_lookup(out, "config_upper_half", step->config_upper_half);
+	if (step->probe_name) {
+		fputs("\t\t.probe_name = ", out);
+		put_c_string(out, step->probe_name);
+		fputs(",\n", out);
 	}
 }
 
-static void print_open(struct writer *writer, const struct call *call)
+static void put_open(FILE *out, struct view *view, const struct step *step)
 {
-	const struct capture *capture = writer->view->capture;
-	const struct call *named = capture_call_by_id(capture, call->raw.group_id);
-	const struct perfattr_call *raw = &call->raw;
-	enum obstacle obstacle = call_obstacle(call, writer->reaches_out);
-	FILE *out = writer->out;
+	static const char *const pid_kinds[] = { NAMED(PID_AS_GIVEN), NAMED(PID_OF_IDLE_TASK),
+						 NAMED(PID_CGROUP_FD), NAMED(PID_PLAIN_FD) };
+	static const char *const group_kinds[] = { NAMED(GROUP_NONE), NAMED(GROUP_EVENT),
+						   NAMED(GROUP_PLAIN_FD), NAMED(GROUP_CLOSED_FD) };
+	const struct call *call = view->capture->calls.at[step->event];
 
-	if (!obstacle && raw->group_id && (!named || !writer->is_written[named->index]))
-		obstacle = OBSTACLE_NO_LEADER;
-	if (obstacle) {
-		fprintf(out, "\n\t// Call %u is left out: %s.\n", call->index,
-			obstacle_texts[obstacle]);
-		return;
-	}
-	writer->is_written[call->index] = true;
-	fprintf(out, "\n\t// %s\n", view_fields(writer->view, call));
-	if (has_task(call) && !map_find(&writer->targets, role_of(call), NULL, NULL)) {
-		map_add(&writer->targets, role_of(call), writer);
-		fprintf(out, "\tpid_t task_%" PRIu64 " = stand_in(%u, %u);\n", role_of(call),
-			raw->target_uid, raw->caller.gid);
-	}
-	fprintf(out, "\tint fd_%u = call(\"", call->index);
-	put_c_text(out, view_name(writer->view, call));
-	fprintf(out, "\", %u, %u, %#" PRIx64 ", ", raw->caller.uid, raw->caller.gid,
-		call_capabilities(call));
-	if (call->attr)
-		put_attr(out, capture, call);
-	else
-		fputs("NULL", out);
-	fputs(",\n\t\t\t", out);
-	put_target(out, capture, call);
-	fprintf(out, ", %d, ", raw->cpu);
-	if (named)
-		fprintf(out, "fd_%u", named->index);
-	else
-		fputs(raw->group_fd == -1 ? "-1" : "INT_MAX", out);
-	fprintf(out, ", %#" PRIx64 ", %u /* %s */);\n", (u64)raw->flags, call_errno(call),
+	fprintf(out, "\t// %s\n\t{ ", view_fields(view, call));
+	put_c_string(out, view_name(view, call));
+	fprintf(out, ", %u /* %s */, {\n", call_errno(call),
 		call_refused(call) ? errno_name(call_errno(call)) : "accepted");
+	fprintf(out, "\t\t.event = %u, .caller = { %u, %u }, .capabilities = %#" PRIx64 ",\n",
+		step->event, step->caller.uid, step->caller.gid, step->capabilities);
+	if (step->attr)
+		put_attr(out, step);
+
+	fprintf(out, "\t\t.pid_kind = %s, .pid = %d, ", pid_kinds[step->pid_kind], step->pid);
+	if (step->pid_kind == PID_OF_IDLE_TASK)
+		fprintf(out, ".task_user = { %u, %u }, ", step->task_user.uid, step->task_user.gid);
+	fprintf(out, ".cpu = %d, .flags = %#lx,\n", step->cpu, step->flags);
+	put_lookup(out, "cgroup", step->cgroup);
+	if (step->group_kind != GROUP_NONE)
+		fprintf(out, "\t\t.group_kind = %s, .group = %u, .maps_group = %d,\n",
+			group_kinds[step->group_kind], step->group, step->maps_group);
+	fputs("\t} },\n", out);
 }
 
-void print_reproducer(FILE *out, struct view *view, bool reaches_out)
+static void put_steps(FILE *out, struct view *view, struct plan *plan)
 {
-	bool *is_written __free = xcalloc(view->capture->calls.nr, sizeof(*is_written));
-	struct writer writer = {
-		.out = out, .view = view, .reaches_out = reaches_out, .is_written = is_written
-	};
-	script steps = {};
+	enum obstacle obstacle;
+	struct step step;
 
-	script_write(&steps, view->capture);
-	fputs(prologue, out);
-	fputs("\tif (getuid()) {\n\t\tfputs(\"run it as root\\n\", stderr);\n\t\treturn 2;\n\t}\n",
-	      out);
-	vec_for_each(step, &steps) {
-		if (!step->closes)
-			print_open(&writer, step->call);
-		else if (is_written[step->call->index])
-			fprintf(out, "\tclose(fd_%u);\n", step->call->index);
+	fputs("static const struct recorded_step steps[] = {\n", out);
+	while (plan_next(plan, &step, &obstacle)) {
+		if (obstacle)
+			fprintf(out, "\t// Call %u is left out: %s.\n", step.event,
+				obstacle_texts[obstacle]);
+		else if (step.closes)
+			fprintf(out, "\t{ .step = { .event = %u, .closes = true } },\n",
+				step.event);
+		else
+			put_open(out, view, &step);
 	}
-	fputs("\treturn differences;\n}\n", out);
-	map_free(&writer.targets);
-	vec_free(&steps);
+	fputs("\t{ .name = NULL },\n};\n\n", out);
+}
+
+void print_reproducer(FILE *out, struct view *view, bool allows_intrusive)
+{
+	struct plan plan __cleanup(plan_free);
+	char *steps __free = NULL;
+	FILE *steps_out = text_stream(&steps);
+
+	/* The steps come first, because making them is what finds the lookups. */
+	plan_init(&plan, view->capture, NULL, allows_intrusive);
+	put_steps(steps_out, view, &plan);
+	fclose(steps_out);
+
+	fputs(heading, out);
+	put_executor(out);
+	fprintf(out, "#define NR_CALLS %zu\n\n", view->capture->calls.nr);
+	fputs(step_type, out);
+	put_lookups(out, &plan);
+	fputs(steps, out);
+	fputs(main_function, out);
 }

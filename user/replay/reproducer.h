@@ -5,6 +5,6 @@
 
 #include "report/describe.h"
 
-void print_reproducer(FILE *out, struct view *view, bool reaches_out);
+void print_reproducer(FILE *out, struct view *view, bool allows_intrusive);
 
 #endif /* REPLAY_REPRODUCER_H */

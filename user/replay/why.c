@@ -1,148 +1,184 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "attr/value.h"
-#include "replay/stage.h"
+#include "replay/plan.h"
 #include "replay/why.h"
 #include "report/prose.h"
+#include "util/error.h"
 #include "util/text.h"
 
 #define MAX_TRIALS 3000 /* for one call */
 #define MAX_CALLS 100
+#define TRIAL_PERIOD 1000000
 
-/* One step away from the call. */
-struct move {
+/* One change that might get the call accepted. */
+struct candidate {
 	struct amendment amendment;
 	bool simplifies; /* it takes something away, so it combines with all others that do */
 };
 
-struct inquiry {
-	struct stage *stage;
-	struct request request;
-	VEC(struct move) moves;
+struct search {
+	struct plan *plan;
+	struct executor *executor;
+	const struct call *call;
+	VEC(struct candidate) candidates;
 	unsigned int nr_trials;
+	bool skipped_intrusive;
 };
 
-static void apply(struct request *request, const struct amendment *amendment)
+static void apply_change(struct request *request, struct attr *attr, const struct change *change)
 {
-	for (const struct change *change = amendment->changes;
-	     change < amendment->changes + amendment->nr_changes; change++) {
-		const enum field_id id = change->field;
+	const enum field_id id = change->field;
 
-		if (id == FIELD_cpu)
-			request->cpu = (s32)change->value;
-		else if (id == FIELD_pid)
-			request->target =
-				change->value ? PERFATTR_TARGET_ALL : PERFATTR_TARGET_SELF;
-		else if (id == FIELD_flags)
-			request->flags = change->value;
-		/* As a difference, so that two moves can each take a bit from the same field. */
-		else if (fields[id].format == FORMAT_BITS)
-			attr_set(&request->attr, id,
-				 attr_get(&request->attr, id) ^ call_get(request->call, id) ^
-					 change->value);
-		else
-			attr_set(&request->attr, id, change->value);
+	if (id == FIELD_cpu) {
+		request->cpu = (s32)change->value;
+	} else if (id == FIELD_pid) {
+		request->target = change->value ? PERFATTR_TARGET_ALL : PERFATTR_TARGET_SELF;
+	} else if (id == FIELD_flags) {
+		request->flags = change->value;
+	} else if (fields[id].format == FORMAT_BITS) {
+		/* As a difference, so that two changes can each take a bit from the same field. */
+		const u64 flipped = call_get(request->call, id) ^ change->value;
+
+		attr_set(attr, id, attr_get(attr, id) ^ flipped);
+	} else {
+		attr_set(attr, id, change->value);
 	}
-	request->leaves_group |= amendment->leaves_group;
 }
 
-/* Returns 0 if the call is accepted with these moves, else the errno; -1 if it cannot be tried. */
-static int try(struct inquiry *inquiry, const struct move *const *moves, size_t nr)
+/* Returns NULL if the call was made, and else why not. */
+static const char *open_request(struct search *search, const struct request *request)
 {
-	struct request request = inquiry->request;
-	int fd;
+	struct step step;
+	const enum obstacle obstacle = plan_open(search->plan, request, &step);
 
-	for (size_t i = 0; i < nr; i++)
-		if (moves[i])
-			apply(&request, &moves[i]->amendment);
-	inquiry->nr_trials++;
-	if (stage_open(inquiry->stage, &request))
-		return -1;
-	fd = inquiry->stage->opened[request.call->index].fd;
-	stage_close(inquiry->stage, request.call);
-	return fd < 0 ? -fd : 0;
+	if (obstacle)
+		return obstacle_texts[obstacle];
+	return step_failure_texts[executor_open(search->executor, &step)];
 }
 
-static void add_move(struct inquiry *inquiry, enum field_id id, u64 value, bool simplifies)
+static void close_call(struct search *search, const struct call *call)
 {
-	vec_push(&inquiry->moves,
-		 (struct move){ { .changes[0] = { id, value }, .nr_changes = 1 }, simplifies });
+	executor_close(search->executor, call->index);
+	plan_close(search->plan, call);
+}
+
+/* Entries of @chosen may be NULL. */
+static bool is_accepted_with(struct search *search, const struct candidate *const *chosen,
+			     size_t nr)
+{
+	struct request request = request_of(search->call);
+	struct attr attr = *search->call->attr;
+	const char *reason;
+	bool is_accepted;
+
+	request.attr = &attr;
+	for (size_t i = 0; i < nr; i++) {
+		if (!chosen[i])
+			continue;
+		for (size_t j = 0; j < chosen[i]->amendment.nr_changes; j++)
+			apply_change(&request, &attr, &chosen[i]->amendment.changes[j]);
+		request.leaves_group |= chosen[i]->amendment.leaves_group;
+	}
+
+	reason = open_request(search, &request);
+	is_accepted = search->executor->events[search->call->index].is_open;
+	close_call(search, search->call);
+	if (!reason)
+		search->nr_trials++;
+	if (reason == obstacle_texts[OBSTACLE_INTRUSIVE])
+		search->skipped_intrusive = true;
+	return is_accepted;
+}
+
+static void add_candidate(struct search *search, enum field_id id, u64 value, bool simplifies)
+{
+	const struct amendment amendment = { .changes[0] = { id, value }, .nr_changes = 1 };
+
+	vec_push(&search->candidates, (struct candidate){ amendment, simplifies });
 }
 
 /* One for each bit that can be taken away. */
-static void add_bit_moves(struct inquiry *inquiry, enum field_id id, bool simplifies)
+static void add_bit_candidates(struct search *search, enum field_id id, bool simplifies)
 {
-	const u64 value = call_get(inquiry->request.call, id);
+	const u64 value = call_get(search->call, id);
 
 	for (u64 rest = value; rest; rest &= rest - 1)
-		add_move(inquiry, id, value & ~(rest & -rest), simplifies);
+		add_candidate(search, id, value & ~(rest & -rest), simplifies);
 }
 
-static void add_field_moves(struct inquiry *inquiry, enum field_id id)
+static void add_field_candidates(struct search *search, enum field_id id)
 {
-	const u64 value = call_get(inquiry->request.call, id);
+	const u64 value = call_get(search->call, id);
 
 	if (id == FIELD_precise_ip) {
 		for (u64 level = value; level--;)
-			add_move(inquiry, id, level, !level);
+			add_candidate(search, id, level, !level);
 	} else if (fields[id].format == FORMAT_BITS) {
-		add_bit_moves(inquiry, id, true);
+		add_bit_candidates(search, id, true);
 	} else if (value) {
-		add_move(inquiry, id, 0, true);
+		add_candidate(search, id, 0, true);
 	} else if (skip_prefix(fields[id].name, "exclude_") || id == FIELD_disabled ||
 		   id == FIELD_inherit) {
-		add_move(inquiry, id, 1, false);
+		add_candidate(search, id, 1, false);
 	}
 }
 
-/* Those that keep what is measured come first. */
-static void list_moves(struct inquiry *inquiry)
+/* A sampling event is tried as a counting one, and the other way round. */
+static void add_sampling_candidate(struct search *search)
 {
-	const struct call *call = inquiry->request.call;
-	const struct capture *capture = inquiry->stage->translator.capture;
+	struct amendment *amendment;
+
+	if (!call_get(search->call, FIELD_sample_period)) {
+		add_candidate(search, FIELD_sample_period, TRIAL_PERIOD, false);
+		return;
+	}
+	add_candidate(search, FIELD_sample_period, 0, true);
+	amendment = &vec_last(&search->candidates)->amendment;
+	if (call_get(search->call, FIELD_freq))
+		amendment->changes[amendment->nr_changes++] = (struct change){ FIELD_freq, 0 };
+}
+
+/* Those that keep what is measured come first. */
+static void list_candidates(struct search *search)
+{
+	const struct call *call = search->call;
 	struct cause cause;
 
 	for_each_field(id)
 		if (id > FIELD_sample_freq && attr_has(call->attr, id) &&
 		    !name_covers(call->attr, id) && id != FIELD_freq)
-			add_field_moves(inquiry, id);
+			add_field_candidates(search, id);
 	if (call->raw.group_fd != -1)
-		vec_push(&inquiry->moves, (struct move){ { .leaves_group = true }, true });
-	if (call_get(call, FIELD_sample_period))
-		vec_push(&inquiry->moves,
-			 (struct move){ { { { FIELD_sample_period, 0 }, { FIELD_freq, 0 } },
-					  1 + call_get(call, FIELD_freq),
-					  false },
-					true });
-	else
-		add_move(inquiry, FIELD_sample_period, 1000000, false);
+		vec_push(&search->candidates, (struct candidate){ { .leaves_group = true }, true });
+	add_sampling_candidate(search);
 
-	find_cause(capture, call, &cause);
+	find_cause(search->plan->capture, call, &cause);
 	if (cause.fix.nr_changes)
-		vec_push(&inquiry->moves, (struct move){ cause.fix, false });
+		vec_push(&search->candidates, (struct candidate){ cause.fix, false });
 	if (call->raw.cpu == -1)
-		add_move(inquiry, FIELD_cpu, 0, false);
+		add_candidate(search, FIELD_cpu, 0, false);
 	if (call->raw.pid != -1 && call->raw.target != PERFATTR_TARGET_CGROUP)
-		add_move(inquiry, FIELD_pid, UINT32_MAX, false);
+		add_candidate(search, FIELD_pid, (u32)-1, false);
 	if (call_get(call, FIELD_type) >= PERF_TYPE_RAW && call->attr->probe == PROBE_NONE)
-		add_bit_moves(inquiry, FIELD_config, false);
+		add_bit_candidates(search, FIELD_config, false);
 }
 
-/* Takes everything away, then gives back whatever the kernel does not mind. */
-static size_t whittle(struct inquiry *inquiry, const struct move **chosen)
+/* Makes every simplification, then undoes each one that the kernel does not need. */
+static size_t find_needed_simplifications(struct search *search, const struct candidate **chosen)
 {
 	size_t nr = 0, kept = 0;
 
-	vec_for_each(move, &inquiry->moves)
-		if (move->simplifies)
-			chosen[nr++] = move;
-	if (try(inquiry, chosen, nr))
+	vec_for_each(candidate, &search->candidates)
+		if (candidate->simplifies)
+			chosen[nr++] = candidate;
+	if (!is_accepted_with(search, chosen, nr))
 		return 0;
 	for (size_t i = 0; i < nr; i++) {
-		const struct move *move = chosen[i];
+		const struct candidate *candidate = chosen[i];
 
 		chosen[i] = NULL;
-		if (try(inquiry, chosen, nr))
-			chosen[i] = move;
+		if (!is_accepted_with(search, chosen, nr))
+			chosen[i] = candidate;
 	}
 	for (size_t i = 0; i < nr; i++)
 		if (chosen[i])
@@ -150,125 +186,167 @@ static size_t whittle(struct inquiry *inquiry, const struct move **chosen)
 	return kept;
 }
 
-static size_t search(struct inquiry *inquiry, const struct move **chosen)
+/* Returns how many it has put in @chosen; 0 if nothing helps. */
+static size_t find_fewest_changes(struct search *search, const struct candidate **chosen)
 {
-	vec_for_each(first, &inquiry->moves) {
-		chosen[0] = first;
-		if (!try(inquiry, chosen, 1))
+	vec_for_each(only, &search->candidates) {
+		chosen[0] = only;
+		if (is_accepted_with(search, chosen, 1))
 			return 1;
 	}
-	vec_for_each(first, &inquiry->moves) {
-		for (const struct move *second = inquiry->moves.at;
-		     second < first && inquiry->nr_trials < MAX_TRIALS; second++) {
-			chosen[0] = second;
-			chosen[1] = first;
-			if (!try(inquiry, chosen, 2))
+	vec_for_each(second, &search->candidates) {
+		for (const struct candidate *first = search->candidates.at;
+		     first < second && search->nr_trials < MAX_TRIALS; first++) {
+			chosen[0] = first;
+			chosen[1] = second;
+			if (is_accepted_with(search, chosen, 2))
 				return 2;
 		}
 	}
-	return whittle(inquiry, chosen);
+	return find_needed_simplifications(search, chosen);
 }
 
-/* Opens, or closes, as much of the call's group as was open when it was made. */
-static void stage_group(struct stage *stage, const struct call *call, bool opens)
+/* The events that the call's group had when it was made, the leader first. */
+static void list_group(const struct capture *capture, const struct call *call, call_vec *group)
 {
-	const struct call *named =
-		capture_call_by_id(stage->translator.capture, call->raw.group_id);
-	const struct call *event = named && named->leader ? named->leader : named;
+	struct call *leader = capture_call_by_id(capture, call->raw.group_id);
 
-	for (bool is_leader = true; event && event->index < call->index; is_leader = false) {
-		struct request request;
-
-		if (!opens)
-			stage_close(stage, event);
-		else if (call_was_open_at(event, call) &&
-			 !request_translate(&request, &stage->translator, event))
-			stage_open(stage, &request);
-		event = is_leader ? event->members : event->next_member;
-	}
+	if (!leader)
+		return;
+	if (leader->leader)
+		leader = leader->leader;
+	if (leader->index < call->index && call_was_open_at(leader, call))
+		vec_push(group, leader);
+	for (struct call *member = leader->members; member && member->index < call->index;
+	     member = member->next_member)
+		if (call_was_open_at(member, call))
+			vec_push(group, member);
 }
 
-static bool print_outcome(FILE *out, struct inquiry *inquiry, int error)
+static enum status search_and_print(FILE *out, struct search *search, int error)
 {
-	const struct call *call = inquiry->request.call;
-	const struct move **chosen __free = NULL;
+	const struct candidate **chosen __free = NULL;
+	const struct call *call = search->call;
 	size_t nr;
 
 	if (!error) {
 		fputs("  this kernel accepts it as it is\n", out);
-		return true;
+		return STATUS_PASS;
 	}
 	if ((unsigned int)error != call_errno(call))
 		fprintf(out, "  this kernel says %s\n", errno_name(error));
-	list_moves(inquiry);
-	chosen = xcalloc(inquiry->moves.nr + 2, sizeof(*chosen));
-	nr = search(inquiry, chosen);
+	list_candidates(search);
+	chosen = xcalloc(search->candidates.nr, sizeof(*chosen));
+	nr = find_fewest_changes(search, chosen);
 	for (size_t i = 0; i < nr; i++) {
 		fputs(i ? "  and " : "  accepted if you ", out);
 		amendment_print(out, &chosen[i]->amendment, call);
 		fputc('\n', out);
 	}
-	if (!nr)
-		fprintf(out, "  none of %u changes gets it accepted\n", inquiry->nr_trials);
-	return nr;
+	if (nr)
+		return STATUS_PASS;
+	fprintf(out, "  none of %u changes gets it accepted\n", search->nr_trials);
+	if (search->skipped_intrusive)
+		fputs("  --all would also try it as a CPU-wide breakpoint\n", out);
+	return STATUS_FAIL;
 }
 
-static enum status inquire(FILE *out, struct view *view, struct stage *stage,
-			   const struct event *event)
+static void print_not_tried(FILE *out, const char *reason)
+{
+	const bool needs_root = reason == step_failure_texts[STEP_NO_TASK] ||
+				reason == step_failure_texts[STEP_NO_CREDENTIALS];
+
+	fprintf(out, "  not tried: %s%s\n", reason, needs_root && geteuid() ? "; use sudo" : "");
+}
+
+static enum status explain_event(FILE *out, struct view *view, struct plan *plan,
+				 struct executor *executor, const struct event *event)
 {
 	const struct call *call = event_call(event);
-	struct inquiry inquiry = { .stage = stage };
-	enum obstacle obstacle = request_translate(&inquiry.request, &stage->translator, call);
+	struct search search = { .plan = plan, .executor = executor, .call = call };
+	const char *reason = obstacle_texts[OBSTACLE_UNCERTAIN_ATTR];
 	enum status status = STATUS_SKIP;
+	struct request request;
+	call_vec group = {};
 
 	describe_event(out, view, event);
 	fputc('\n', out);
 	put_wrapped(out, "    ", view_fields(view, call));
-	stage_group(stage, call, true);
-	if (!obstacle)
-		obstacle = call->attr ? stage_open(stage, &inquiry.request) : OBSTACLE_UNCERTAIN;
-	stage_close(stage, call);
-	if (obstacle)
-		fprintf(out, "  not tried: %s%s\n", obstacle_texts[obstacle],
-			obstacle == OBSTACLE_NO_STAND_IN && geteuid() ? "; use sudo" : "");
+
+	list_group(view->capture, call, &group);
+	vec_for_each(other, &group) {
+		request = request_of(*other);
+		open_request(&search, &request);
+	}
+	request = request_of(call);
+	if (call->attr)
+		reason = open_request(&search, &request);
+	close_call(&search, call);
+
+	if (reason)
+		print_not_tried(out, reason);
 	else
-		status = print_outcome(out, &inquiry, MAX(-stage->opened[call->index].fd, 0)) ?
-				 STATUS_PASS :
-				 STATUS_FAIL;
+		status = search_and_print(out, &search, executor->events[call->index].error);
 	if (status != STATUS_PASS)
 		print_refusal(out, "  ", view, call);
-	stage_group(stage, call, false);
-	vec_free(&inquiry.moves);
+
+	vec_for_each(other, &group)
+		close_call(&search, *other);
+	vec_free(&group);
+	vec_free(&search.candidates);
 	return status;
 }
 
-enum status find_out_why(FILE *out, struct view *view, const struct machine *here, bool reaches_out)
-{
-	struct topology topology __cleanup(topology_free);
-	struct stage stage __cleanup(stage_free);
-	VEC(const struct event *) refused = {};
-	enum status status = STATUS_SKIP;
+typedef VEC(const struct event *) event_vec;
 
-	topology_build(&topology, &view->capture->calls, false);
-	stage_init(&stage, view->capture, here, reaches_out);
-	vec_for_each(root, &topology.roots) {
+static void list_refused(const struct topology *topology, event_vec *refused)
+{
+	vec_for_each(root, &topology->roots) {
 		if (call_refused(event_call(root)))
-			vec_push(&refused, root);
+			vec_push(refused, root);
 		vec_for_each(member, &root->members)
 			if (call_refused(event_call(member)))
-				vec_push(&refused, member);
+				vec_push(refused, member);
 	}
-	for (size_t i = 0; i < MIN(refused.nr, MAX_CALLS); i++) {
-		const enum status own = inquire(out, view, &stage, refused.at[i]);
+}
 
-		status = status == STATUS_FAIL || own == STATUS_SKIP ? status : own;
+static enum status explain_all(FILE *out, struct view *view, struct plan *plan,
+			       const event_vec *refused)
+{
+	enum status status = STATUS_SKIP;
+	struct executor executor;
+
+	if (executor_init(&executor, view->capture->calls.nr))
+		return fail_now("cannot start the trials: %m");
+	for (size_t i = 0; i < MIN(refused->nr, MAX_CALLS); i++) {
+		const enum status own = explain_event(out, view, plan, &executor, refused->at[i]);
+
+		/* A failure outweighs a pass, and both outweigh a skip. */
+		if (status != STATUS_FAIL && own != STATUS_SKIP)
+			status = own;
 	}
-	if (refused.nr > MAX_CALLS)
+	if (refused->nr > MAX_CALLS)
 		fprintf(out, "%zu more refused calls were not tried; the limit is %d\n",
-			refused.nr - MAX_CALLS, MAX_CALLS);
-	if (!refused.nr)
+			refused->nr - MAX_CALLS, MAX_CALLS);
+	executor_free(&executor);
+	return status;
+}
+
+enum status find_out_why(FILE *out, struct view *view, const struct machine *here,
+			 bool allows_intrusive)
+{
+	struct topology topology __cleanup(topology_free);
+	struct plan plan __cleanup(plan_free);
+	enum status status = STATUS_PASS;
+	event_vec refused = {};
+
+	topology_build(&topology, &view->capture->calls, false);
+	plan_init(&plan, view->capture, here, allows_intrusive);
+	list_refused(&topology, &refused);
+	if (refused.nr)
+		status = explain_all(out, view, &plan, &refused);
+	else
 		fputs("No call was refused.\n", out);
-	status = refused.nr ? status : STATUS_PASS;
 	vec_free(&refused);
 	return status;
 }

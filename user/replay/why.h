@@ -7,6 +7,6 @@
 
 /* Prints the report, and returns the exit status. */
 enum status find_out_why(FILE *out, struct view *view, const struct machine *here,
-			 bool reaches_out);
+			 bool allows_intrusive);
 
 #endif /* REPLAY_WHY_H */
