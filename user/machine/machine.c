@@ -154,3 +154,11 @@ bool machine_cpus(const struct machine *machine, const struct pmu *pmu, struct c
 			cpus->bits[i] &= own.bits[i];
 	return true;
 }
+
+bool machine_cpu_is_possible(const struct machine *machine, s64 cpu)
+{
+	struct cpulist cpus;
+
+	return cpulist_parse(&cpus, machine_fact(machine, "cpu/possible")) &&
+	       cpulist_has(&cpus, cpu);
+}

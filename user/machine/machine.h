@@ -62,6 +62,9 @@ const struct pmu *machine_main_pmu(const struct machine *machine);
 /* The online CPUs that events of @pmu, which may be NULL, are opened on. */
 bool machine_cpus(const struct machine *machine, const struct pmu *pmu, struct cpulist *cpus);
 
+/* False too if the snapshot does not say. */
+bool machine_cpu_is_possible(const struct machine *machine, s64 cpu);
+
 /* Reads the running machine, with @sysfs in place of /sys unless it is NULL. */
 int machine_snapshot(struct machine *machine, const char *sysfs);
 /* Reads the sysctl/ facts again. */
