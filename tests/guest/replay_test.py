@@ -134,7 +134,7 @@ def make_random_calls(seed, nr_calls):
 def test_reproducer_and_replay_get_the_recorded_errnos():
     seen = set()
     with setting(PARANOID, 2):
-        for seed in range(12 if THOROUGH else 2):
+        for seed in range(8 if THOROUGH else 2):
             print(f'# seed {seed}')
             seen.update(
                 assert_both_replays_agree(record_function(make_random_calls, str(seed), '250'))

@@ -41,6 +41,7 @@ static int print_by_config(struct catalog *catalog, const char *text)
 			char *on_pmu __free = xasprintf("%s/%s/", pmu->name, name->name);
 
 			is_named = true;
+			/* Without its PMU, such a name as cpu-cycles would mean the generic event. */
 			if (print_by_name(catalog,
 					  generic_by_name(name->name) ? on_pmu : name->name, pmu))
 				return -1;
@@ -48,14 +49,16 @@ static int print_by_config(struct catalog *catalog, const char *text)
 	}
 	if (is_named)
 		return 0;
-	return catalog_load(catalog) ?:
-		       fail("%s has no event with the config %s", catalog->model_name, text);
+	if (catalog_load(catalog))
+		return -1;
+	return fail("%s has no event with the config %s", catalog->model_name, text);
 }
 
 static int print_event(struct catalog *catalog, const char *text)
 {
-	return isdigit((u8)*text) ? print_by_config(catalog, text) :
-				    print_by_name(catalog, text, NULL);
+	if (isdigit((u8)*text))
+		return print_by_config(catalog, text);
+	return print_by_name(catalog, text, NULL);
 }
 
 static enum status event(int argc __maybe_unused, char **argv)

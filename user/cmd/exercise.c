@@ -18,7 +18,9 @@ static enum status run_exercise(int argc __maybe_unused, char **argv)
 		return report_error();
 	if (chosen && *chosen) {
 		pmu = machine_need_pmu(&machine, chosen);
-		return pmu ? exercise(&machine, pmu, argv[0]) : report_error();
+		if (!pmu)
+			return report_error();
+		return exercise(&machine, pmu, argv[0]);
 	}
 	pmu = machine_main_pmu(&machine);
 	if (pmu)

@@ -99,7 +99,7 @@ static enum status replay(int argc __maybe_unused, char **argv)
 		return replay_and_compare(&view);
 	if (output || enables)
 		return fail_now(
-			"--c only prints a program, so it goes with neither -o nor --enable");
+			"--c only prints a program, so it cannot be used with -o or --enable");
 	print_reproducer(stdout, &view, reaches_out);
 	return STATUS_PASS;
 }
@@ -107,7 +107,7 @@ static enum status replay(int argc __maybe_unused, char **argv)
 const struct cmd cmd_replay = {
 	.name = "replay",
 	.usage = "CAPTURE",
-	.summary = "Make the same calls on this kernel, and say what it answers otherwise",
+	.summary = "Make the same calls on this kernel, and report where its answers differ",
 	.example = "sudo perfattr replay --enable before.data",
 	.options = { options, reach_options, naming_options },
 	.min_operands = 1,

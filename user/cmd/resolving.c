@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "cmd/resolving.h"
-#include "events/assume.h"
+#include "events/default_pmus.h"
 
 static const char *cpuid, *sysfs;
 
@@ -40,7 +40,9 @@ static int choose_machine(struct machine *machine, struct catalog *catalog)
 	if (sysfs || machine_main_pmu(machine))
 		return 0;
 	/* In a virtual machine without a PMU, the generic names work even with no data. */
-	return assume_core_pmus(machine, catalog) && cpuid ? -1 : 0;
+	if (add_default_pmus(machine, catalog) && cpuid)
+		return -1;
+	return 0;
 }
 
 enum status resolve_each(char **names, int (*print)(struct catalog *catalog, const char *name))
@@ -65,7 +67,7 @@ void print_encoding(const char *name, const struct encoding *encoding)
 		fputs(" pmu=", stdout);
 		put_foreign(stdout, encoding->pmu->name);
 	}
-	if (encoding->type < ASSUMED_DYNAMIC_TYPE)
+	if (encoding->type < FIRST_PLACEHOLDER_TYPE)
 		printf(" type=%u", encoding->type);
 	for (size_t i = 0; i < NR_CONFIGS; i++)
 		if (!i || encoding->configs[i])
@@ -78,9 +80,13 @@ void print_encoding(const char *name, const struct encoding *encoding)
 	if (encoding->cpus)
 		printf(" cpu=%s", encoding->cpus);
 	if (encoding->privileges)
-		printf(" only=%s%s%s", encoding->privileges & PRIVILEGE_USER ? "u" : "",
-		       encoding->privileges & PRIVILEGE_KERNEL ? "k" : "",
-		       encoding->privileges & PRIVILEGE_HYPERVISOR ? "h" : "");
+		fputs(" only=", stdout);
+	if (encoding->privileges & PRIVILEGE_USER)
+		putchar('u');
+	if (encoding->privileges & PRIVILEGE_KERNEL)
+		putchar('k');
+	if (encoding->privileges & PRIVILEGE_HYPERVISOR)
+		putchar('h');
 	if (encoding->precise)
 		printf(" precise_ip=%u", encoding->precise);
 }

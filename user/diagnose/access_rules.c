@@ -5,45 +5,52 @@
 #define PERIOD_SIGN BIT_ULL(63)
 #define BRANCH_PRIVILEGED (PERF_SAMPLE_BRANCH_KERNEL | PERF_SAMPLE_BRANCH_HV)
 
-static bool is_held_back(const struct refusal *refusal, s64 highest_allowed)
-{
-	return refusal->has_limits && refusal->paranoid > highest_allowed &&
-	       !is_privileged(refusal->call);
-}
+/* The highest value of perf_event_paranoid that allows each thing to anyone. */
+enum paranoid_level {
+	ALLOWS_TRACEPOINT_DATA = -1,
+	ALLOWS_CPU = 0,
+	ALLOWS_KERNEL = 1,
+	ALLOWS_USER = 2,
+};
 
-static bool too_paranoid(const struct refusal *refusal, const char *what, int highest_allowed)
+static bool too_paranoid(const struct refusal *refusal, const char *what,
+			 enum paranoid_level highest_allowed)
 {
 	static const char *const advice[] = {
 		"give the caller CAP_PERFMON, or set kernel.perf_event_paranoid to -1",
 		"give the caller CAP_PERFMON, or set kernel.perf_event_paranoid to 0",
 		"give the caller CAP_PERFMON, or set kernel.perf_event_paranoid to 1",
 	};
+	const char *remark = "";
 
+	if (!refusal->has_limits || refusal->paranoid <= highest_allowed ||
+	    is_privileged(refusal->call))
+		return false;
+	if (call_has_flag(refusal->call, PERFATTR_CALL_USER_NS))
+		remark = ", and a user namespace's capabilities do not count";
 	refusal->cause->sysctl = SYSCTL_PARANOID;
-	refusal->cause->advice = advice[highest_allowed + 1];
-	return is_held_back(refusal, highest_allowed) &&
-	       because(refusal,
+	refusal->cause->advice = advice[highest_allowed - ALLOWS_TRACEPOINT_DATA];
+	return because(refusal,
 		       "%s needs CAP_PERFMON while kernel.perf_event_paranoid is %" PRId64 "%s",
-		       what, refusal->paranoid,
-		       call_has_flag(refusal->call, PERFATTR_CALL_USER_NS) ?
-			       ", and a user namespace's capabilities do not count" :
-			       "");
+		       what, refusal->paranoid, remark);
 }
 
-/* Debian's and Ubuntu's kernels have this level; others treat it as 2. */
+/* Debian's and Ubuntu's kernels have levels above 2; others treat those as 2. */
 static bool paranoid_any(const struct refusal *refusal)
 {
 	const struct call *call = refusal->call;
 	const bool is_plain =
 		call->raw.target == PERFATTR_TARGET_SELF && sent(refusal, FIELD_exclude_kernel);
 
-	if (!refusal->has_limits || refusal->paranoid <= 2 ||
+	if (!refusal->has_limits || refusal->paranoid <= ALLOWS_USER ||
 	    has_any_cap(call, PERFATTR_CAP_SYS_ADMIN))
 		return false;
 	refusal->cause->sysctl = SYSCTL_PARANOID;
-	refusal->cause->advice =
-		is_plain || is_privileged(call) ?
-			"give the caller CAP_SYS_ADMIN, or set kernel.perf_event_paranoid to 2" :
+	if (is_plain || is_privileged(call))
+		refusal->cause->advice =
+			"give the caller CAP_SYS_ADMIN, or set kernel.perf_event_paranoid to 2";
+	else
+		refusal->cause->advice =
 			"give the caller CAP_SYS_ADMIN, or lower kernel.perf_event_paranoid";
 	return because(
 		refusal,
@@ -57,26 +64,28 @@ static bool paranoid_kernel(const struct refusal *refusal)
 	if (samples(refusal, PERF_SAMPLE_CALLCHAIN))
 		fix_field(refusal, FIELD_exclude_callchain_kernel, 1);
 	return !sent(refusal, FIELD_exclude_kernel) &&
-	       too_paranoid(refusal, "measuring the kernel", 1);
+	       too_paranoid(refusal, "measuring the kernel", ALLOWS_KERNEL);
 }
 
 static bool paranoid_branches(const struct refusal *refusal)
 {
 	const u64 mask = sent(refusal, FIELD_branch_sample_type);
-	const bool follows_event = !(mask & PERF_SAMPLE_BRANCH_PLM_ALL);
+	bool is_privileged_level = mask & BRANCH_PRIVILEGED;
 
+	/* A mask that names no level takes the event's. */
+	if (!(mask & PERF_SAMPLE_BRANCH_PLM_ALL))
+		is_privileged_level = !sent(refusal, FIELD_exclude_hv);
 	fix_field(refusal, FIELD_branch_sample_type,
 		  (mask & ~BRANCH_PRIVILEGED) | PERF_SAMPLE_BRANCH_USER);
-	return samples(refusal, PERF_SAMPLE_BRANCH_STACK) &&
-	       (follows_event ? !sent(refusal, FIELD_exclude_hv) : mask & BRANCH_PRIVILEGED) &&
-	       too_paranoid(refusal, "sampling kernel or hypervisor branches", 1);
+	return samples(refusal, PERF_SAMPLE_BRANCH_STACK) && is_privileged_level &&
+	       too_paranoid(refusal, "sampling kernel or hypervisor branches", ALLOWS_KERNEL);
 }
 
 static bool paranoid_physical(const struct refusal *refusal)
 {
 	fix_bits_off(refusal, FIELD_sample_type, PERF_SAMPLE_PHYS_ADDR);
 	return samples(refusal, PERF_SAMPLE_PHYS_ADDR) &&
-	       too_paranoid(refusal, "sampling physical addresses", 1);
+	       too_paranoid(refusal, "sampling physical addresses", ALLOWS_KERNEL);
 }
 
 /* Only kernels with a recent fix make this check. */
@@ -89,14 +98,15 @@ static bool paranoid_callchain(const struct refusal *refusal)
 		fix_field(refusal, FIELD_exclude_callchain_kernel, 1);
 	fix_field(refusal, FIELD_text_poke, 0);
 	return (has_callchain || sent(refusal, FIELD_text_poke)) &&
-	       too_paranoid(refusal, "seeing kernel addresses", 1);
+	       too_paranoid(refusal, "seeing kernel addresses", ALLOWS_KERNEL);
 }
 
 static bool paranoid_cpu(const struct refusal *refusal)
 {
 	fix_field(refusal, FIELD_pid, 0);
 	fix_bits_off(refusal, FIELD_flags, PERF_FLAG_PID_CGROUP);
-	return !targets_task(refusal->call) && too_paranoid(refusal, "measuring a whole CPU", 0);
+	return !targets_task(refusal->call) &&
+	       too_paranoid(refusal, "measuring a whole CPU", ALLOWS_CPU);
 }
 
 static bool paranoid_raw(const struct refusal *refusal)
@@ -104,7 +114,7 @@ static bool paranoid_raw(const struct refusal *refusal)
 	fix_bits_off(refusal, FIELD_sample_type, PERF_SAMPLE_RAW);
 	return sent(refusal, FIELD_type) == PERF_TYPE_TRACEPOINT &&
 	       samples(refusal, PERF_SAMPLE_RAW) &&
-	       too_paranoid(refusal, "sampling a tracepoint's data", -1);
+	       too_paranoid(refusal, "sampling a tracepoint's data", ALLOWS_TRACEPOINT_DATA);
 }
 
 static bool namespaces(const struct refusal *refusal)
@@ -168,10 +178,9 @@ static bool no_such_cpu(const struct refusal *refusal)
 {
 	const char *possible = machine_fact(refusal->machine, "cpu/possible");
 	const s32 cpu = refusal->call->raw.cpu;
-	struct cpulist cpus;
 
 	fix_cpu(refusal);
-	return cpu != -1 && cpulist_parse(&cpus, possible) && !cpulist_has(&cpus, cpu) &&
+	return cpu != -1 && possible && !machine_cpu_is_possible(refusal->machine, cpu) &&
 	       because(refusal, "there is no CPU %d; the possible ones are %s", cpu, possible);
 }
 
@@ -208,7 +217,8 @@ static bool not_a_cgroup(const struct refusal *refusal)
 	refusal->cause->advice = "pass the descriptor of a cgroup's folder as pid";
 	return sent(refusal, FIELD_flags) & PERF_FLAG_PID_CGROUP &&
 	       refusal->call->raw.target == PERFATTR_TARGET_NONE &&
-	       because(refusal, "with PID_CGROUP, pid is a descriptor, and %d is none of a cgroup",
+	       because(refusal,
+		       "with PID_CGROUP, pid is a descriptor, and %d is not that of a cgroup",
 		       refusal->call->raw.pid);
 }
 
@@ -221,7 +231,9 @@ static bool sigtrap_without_task(const struct refusal *refusal)
 
 static bool is_older_than(const struct refusal *refusal, const char *release)
 {
-	return strverscmp(machine_fact(refusal->machine, "release") ?: release, release) < 0;
+	const char *own = machine_fact(refusal->machine, "release");
+
+	return own && strverscmp(own, release) < 0;
 }
 
 static bool inherited_read(const struct refusal *refusal)

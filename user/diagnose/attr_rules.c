@@ -40,10 +40,14 @@ static bool newer_fields(const struct refusal *refusal)
 {
 	const struct attr *attr = refusal->call->attr;
 	const u32 known = refusal->capture->known_size;
-	const char *name = attr && attr->tail_len ? "a byte beyond all known fields" : NULL;
+	const char *name = NULL;
 
+	if (!attr)
+		return false;
+	if (attr->tail_len)
+		name = "a byte beyond all known fields";
 	for_each_field(id)
-		if (attr && fields[id].word >= known / sizeof(u64) && attr_get(attr, id))
+		if (fields[id].word >= known / sizeof(u64) && attr_get(attr, id))
 			name = fields[id].name;
 	fix_field(refusal, FIELD_size, known);
 	return known && name &&
@@ -85,8 +89,11 @@ static bool no_branch_type(const struct refusal *refusal)
 
 static bool bad_registers(const struct refusal *refusal, u64 bit, enum field_id id)
 {
-	const u64 mask = sent(refusal, id), bad = is_x86(refusal) ? mask & X86_BAD_REGISTERS : 0;
+	const u64 mask = sent(refusal, id);
+	u64 bad = 0;
 
+	if (is_x86(refusal))
+		bad = mask & X86_BAD_REGISTERS;
 	if (!samples(refusal, bit) || (mask && !bad) ||
 	    sent(refusal, FIELD_sample_simd_regs_enabled))
 		return false;
@@ -108,8 +115,8 @@ static bool registers(const struct refusal *refusal)
 
 static bool user_stack(const struct refusal *refusal)
 {
-	const u64 size = sent(refusal, FIELD_sample_stack_user),
-		  good = MIN(size, MAX_USER_STACK) / 8 * 8;
+	const u64 size = sent(refusal, FIELD_sample_stack_user);
+	const u64 good = MIN(size, MAX_USER_STACK) / sizeof(u64) * sizeof(u64);
 
 	fix_field(refusal, FIELD_sample_stack_user, good);
 	return samples(refusal, PERF_SAMPLE_STACK_USER) && size != good &&

@@ -4,18 +4,7 @@
 #define DIAGNOSE_CAUSE_H
 
 #include "capture/capture.h"
-
-#define MAX_CHANGES 6
-
-/* Another call than the one that was made. All zeros is the same call. */
-struct amendment {
-	struct change {
-		enum field_id field; /* of the attr, or pid, cpu or flags */
-		u64 value;
-	} changes[MAX_CHANGES];
-	u8 nr_changes;
-	bool leaves_group;
-};
+#include "diagnose/amendment.h"
 
 enum certainty {
 	CAUSE_UNKNOWN,
@@ -48,8 +37,5 @@ void find_operation_cause(const struct capture *capture, const struct call *call
 /* False if the capture does not say. */
 bool sysctl_at_call(const struct capture *capture, const struct call *call, enum sysctl sysctl,
 		    s64 *value);
-
-/* "set precise_ip = 0 and open it outside the group" */
-void amendment_print(FILE *out, const struct amendment *amendment, const struct call *call);
 
 #endif /* DIAGNOSE_CAUSE_H */

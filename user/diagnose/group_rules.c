@@ -15,11 +15,12 @@ static bool bad_descriptor(const struct refusal *refusal)
 {
 	const struct perfattr_call *raw = &refusal->call->raw;
 
-	return raw->group_fd != -1 && !raw->group_id && leave_group(refusal) &&
-	       because(refusal, "group_fd %d is %s", raw->group_fd,
-		       call_has_flag(refusal->call, PERFATTR_CALL_GROUP_FD_CLOSED) ?
-			       "not open" :
-			       "not an event");
+	if (raw->group_fd == -1 || raw->group_id)
+		return false;
+	leave_group(refusal);
+	if (call_has_flag(refusal->call, PERFATTR_CALL_GROUP_FD_CLOSED))
+		return because(refusal, "group_fd %d is not open", raw->group_fd);
+	return because(refusal, "group_fd %d is not an event", raw->group_fd);
 }
 
 static bool inheritance(const struct refusal *refusal)
@@ -43,10 +44,12 @@ static bool nested(const struct refusal *refusal)
 	return leave_group(refusal) && because(refusal, "group_fd is itself a member of a group");
 }
 
-/* perf's own clock is none of those that clockid can name. */
+/* -1 is perf's own clock, which no clockid names. */
 static s64 clock_of(const struct call *call)
 {
-	return call_get(call, FIELD_use_clockid) ? (s64)call_get(call, FIELD_clockid) : -1;
+	if (!call_get(call, FIELD_use_clockid))
+		return -1;
+	return (s64)call_get(call, FIELD_clockid);
 }
 
 static bool other_clock(const struct refusal *refusal)
@@ -88,12 +91,14 @@ static bool pinned(const struct refusal *refusal)
 	       because(refusal, "only a leader can be pinned or exclusive");
 }
 
-/* How many of the group's events were then on the PMU of the call. Sets @other if one was not. */
+/* Counts the group's open events on the call's PMU. Sets @other to any other hardware PMU in it. */
 static unsigned int count_hardware(const struct refusal *refusal, const struct pmu **other)
 {
-	const struct call *event = pmu_has_counters(refusal->pmu) ? refusal->leader : NULL;
+	const struct call *event = refusal->leader;
 	unsigned int count = 0;
 
+	if (!pmu_has_counters(refusal->pmu))
+		return 0;
 	for (int seen = 0; event && event != refusal->call && seen < MAX_MEMBERS_SEEN; seen++) {
 		const struct pmu *pmu = capture_pmu_asked(refusal->capture, event);
 		const bool was_open = call_was_open_at(event, refusal->call);

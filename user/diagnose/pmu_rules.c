@@ -5,7 +5,7 @@
 
 #include "diagnose/rules.h"
 #include "events/generic.h"
-#include "events/metric.h"
+#include "events/topdown.h"
 
 static bool is_hardware(const struct refusal *refusal)
 {
@@ -23,7 +23,7 @@ static void fix_to_clock(const struct refusal *refusal)
 	struct amendment *fix = &refusal->cause->fix;
 
 	fix_field(refusal, FIELD_type, PERF_TYPE_SOFTWARE);
-	/* Even if it is 0 already, since it then means something else. */
+	/* Also if config is 0 already: with the new type, that is another event. */
 	fix->changes[fix->nr_changes++] = (struct change){ FIELD_config, PERF_COUNT_SW_CPU_CLOCK };
 	fix_bits_off(refusal, FIELD_sample_type, PERF_SAMPLE_BRANCH_STACK);
 }
@@ -39,14 +39,13 @@ static bool no_core_pmu(const struct refusal *refusal)
 
 static bool no_such_pmu(const struct refusal *refusal)
 {
-	const u64 type = sent(refusal, FIELD_type);
+	u64 type = sent(refusal, FIELD_type);
 
+	if (type_is_generic_hardware(type))
+		type = sent(refusal, FIELD_config) >> GENERIC_CONFIG_BITS;
 	refusal->cause->advice = "read the type from /sys/bus/event_source/devices/NAME/type";
 	return !refusal->pmu && refusal->machine->pmus.nr &&
-	       because(refusal, "no PMU has the type %" PRIu64,
-		       type_is_generic_hardware(type) ?
-			       sent(refusal, FIELD_config) >> GENERIC_CONFIG_BITS :
-			       type);
+	       because(refusal, "no PMU has the type %" PRIu64, type);
 }
 
 static bool no_such_software_event(const struct refusal *refusal)
@@ -69,11 +68,12 @@ static bool no_such_hardware_event(const struct refusal *refusal)
 
 static bool other_pmus_cpu(const struct refusal *refusal)
 {
-	const char *list =
-		refusal->pmu ? machine_fact(refusal->machine, "pmu/%s/cpus", refusal->pmu->name) :
-			       NULL;
 	struct cpulist cpus;
+	const char *list;
 
+	if (!refusal->pmu)
+		return false;
+	list = machine_fact(refusal->machine, "pmu/%s/cpus", refusal->pmu->name);
 	fix_cpu(refusal);
 	return list && refusal->call->raw.cpu >= 0 && cpulist_parse(&cpus, list) &&
 	       !cpulist_has(&cpus, refusal->call->raw.cpu) &&
@@ -114,26 +114,30 @@ static bool no_such_tracepoint(const struct refusal *refusal)
 
 static bool probe_privilege(const struct refusal *refusal)
 {
-	const bool is_uprobe = refusal->call->attr->probe == PROBE_UPROBE;
+	const struct call *call = refusal->call;
 
-	refusal->cause->advice =
-		is_uprobe ? "give the caller CAP_SYS_ADMIN" : "give the caller CAP_PERFMON";
-	return refusal->call->attr->probe != PROBE_NONE &&
-	       !(is_uprobe ? has_any_cap(refusal->call, PERFATTR_CAP_SYS_ADMIN) :
-			     is_privileged(refusal->call)) &&
-	       because(refusal, "a %s needs %s", is_uprobe ? "uprobe" : "kprobe",
-		       is_uprobe ? "CAP_SYS_ADMIN" : "CAP_PERFMON");
+	if (call->attr->probe == PROBE_UPROBE) {
+		refusal->cause->advice = "give the caller CAP_SYS_ADMIN";
+		return !has_any_cap(call, PERFATTR_CAP_SYS_ADMIN) &&
+		       because(refusal, "a uprobe needs CAP_SYS_ADMIN");
+	}
+	refusal->cause->advice = "give the caller CAP_PERFMON";
+	return call->attr->probe != PROBE_NONE && !is_privileged(call) &&
+	       because(refusal, "a kprobe needs CAP_PERFMON");
 }
 
 static bool no_such_probe_site(const struct refusal *refusal)
 {
 	const struct attr *attr = refusal->call->attr;
-	const bool is_uprobe = attr->probe == PROBE_UPROBE;
 
-	refusal->cause->advice = is_uprobe ? "give a path that the caller can open" :
-					     "pick a function that /proc/kallsyms lists";
-	return attr->probe_name && because(refusal, "there is no %s '%s'",
-					   is_uprobe ? "file" : "kernel symbol", attr->probe_name);
+	if (!attr->probe_name)
+		return false;
+	if (attr->probe == PROBE_UPROBE) {
+		refusal->cause->advice = "give a path that the caller can open";
+		return because(refusal, "there is no file '%s'", attr->probe_name);
+	}
+	refusal->cause->advice = "pick a function that /proc/kallsyms lists";
+	return because(refusal, "there is no kernel symbol '%s'", attr->probe_name);
 }
 
 static bool software_branches(const struct refusal *refusal)
@@ -196,6 +200,14 @@ static bool precise_counting(const struct refusal *refusal)
 	       because(refusal, "precise_ip is only for an event that samples");
 }
 
+/* False too if it names a leader that the capture lacks. */
+static bool lacks_leader(const struct refusal *refusal, const struct encoding *wanted)
+{
+	if (!refusal->leader)
+		return !call_is_grouped(refusal->call);
+	return encoding_mismatch(wanted, refusal->leader->attr) != NR_FIELDS;
+}
+
 static bool topdown(const struct refusal *refusal)
 {
 	const struct encoding own = { refusal->pmu, sent(refusal, FIELD_type),
@@ -204,8 +216,7 @@ static bool topdown(const struct refusal *refusal)
 
 	if (!encoding_is_topdown(refusal->machine, &own, &slots))
 		return false;
-	if (refusal->leader ? encoding_mismatch(&slots, refusal->leader->attr) != NR_FIELDS :
-			      !call_is_grouped(refusal->call)) {
+	if (lacks_leader(refusal, &slots)) {
 		refusal->cause->advice = "open slots (config 0x400) first, and pass it as group_fd";
 		return because(refusal, "a topdown event needs slots as its leader");
 	}
@@ -243,12 +254,12 @@ static bool uncore_features(const struct refusal *refusal)
 static bool clock_id(const struct refusal *refusal)
 {
 	const s32 id = (s32)sent(refusal, FIELD_clockid);
-	const bool is_slow = id == CLOCK_REALTIME || id == CLOCK_BOOTTIME || id == CLOCK_TAI;
+	const bool is_nmi_unsafe = id == CLOCK_REALTIME || id == CLOCK_BOOTTIME || id == CLOCK_TAI;
 
 	fix_field(refusal, FIELD_clockid, CLOCK_MONOTONIC);
 	if (!sent(refusal, FIELD_use_clockid) || id == CLOCK_MONOTONIC || id == CLOCK_MONOTONIC_RAW)
 		return false;
-	if (!is_slow)
+	if (!is_nmi_unsafe)
 		return because(refusal, "the clock %d cannot stamp samples", id);
 	return is_x86(refusal) && is_hardware(refusal) &&
 	       because(refusal, "the clock %d cannot be read in the NMI that this PMU samples in",
@@ -258,7 +269,7 @@ static bool clock_id(const struct refusal *refusal)
 static bool busy(const struct refusal *refusal)
 {
 	refusal->cause->advice = "'perfattr holders' lists who has events open";
-	return because(refusal, "another event has the PMU, or a part of it, to itself");
+	return because(refusal, "another event has exclusive use of the PMU, or of a part of it");
 }
 
 const struct rule pmu_rules[] = {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's checks, as tables. Together they are in the order that the kernel makes them. */
+/*
+ * The kernel's checks, as tables. Together they are in the order that the kernel makes them.
+ * A new rule is a function and a row in one of the *_rules.c files.
+ */
 #ifndef DIAGNOSE_RULES_H
 #define DIAGNOSE_RULES_H
 
@@ -60,11 +63,11 @@ static inline bool is_privileged(const struct call *call)
 }
 
 bool is_x86(const struct refusal *refusal);
-/* Both do nothing that the call already has. */
+/* These add to the fix. The first two add nothing if the call already has that value. */
 void fix_field(const struct refusal *refusal, enum field_id id, u64 value);
 void fix_bits_off(const struct refusal *refusal, enum field_id id, u64 bits);
 void fix_cpu(const struct refusal *refusal);
-/* Returns true. */
+/* Sets the cause's text. Returns true, so that a rule can end with it. */
 bool because(const struct refusal *refusal, const char *format, ...) __printf(2, 3);
 
 #endif /* DIAGNOSE_RULES_H */

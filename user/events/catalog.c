@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "events/catalog.h"
 #include "events/mapfile.h"
-#include "events/owner.h"
+#include "events/pmu_filter.h"
 #include "util/error.h"
 #include "util/path.h"
 
@@ -16,8 +16,10 @@ const char *pmu_events_option;
 static char *find_data(void)
 {
 	static const char *const own[] = { "pmu-events", "../share/perfattr/pmu-events" };
-	const char *chosen = pmu_events_option ?: getenv("PERFATTR_PMU_EVENTS");
+	const char *chosen = pmu_events_option;
 
+	if (!chosen)
+		chosen = getenv("PERFATTR_PMU_EVENTS");
 	if (chosen && *chosen)
 		return xstrdup(chosen);
 	for (size_t i = 0; i < ARRAY_SIZE(own); i++) {
@@ -109,7 +111,7 @@ static enum lookup load(struct catalog *catalog)
 			  arch, cpuid);
 		return LOOKUP_NO_DATA;
 	}
-	/* Entries under sys/ go by a PMU's identifier, whatever the CPU. */
+	/* Entries under sys/ are chosen by a PMU's identifier, and not by the CPU. */
 	if (has_identified_pmu(catalog->machine))
 		pattern = xasprintf("{%s,*/sys,*/*/sys}/*.json", catalog->model_name);
 	else

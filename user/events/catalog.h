@@ -7,13 +7,13 @@
 #include "events/model.h"
 #include "util/map.h"
 
-/* How a name fared. All but the first leave an error message. */
+/* The result of looking a name up. All but the first leave an error message. */
 enum lookup {
 	LOOKUP_FOUND = 0,
 	LOOKUP_BROKEN = -1, /* bad syntax, or bad data */
 	LOOKUP_UNKNOWN = -2, /* this CPU has no such name */
 	LOOKUP_NO_PMU = -3, /* the PMU that would have it is not there, or not in the data */
-	LOOKUP_NO_DATA = -4, /* there is no JSON for this CPU, so nobody can tell */
+	LOOKUP_NO_DATA = -4, /* there is no JSON for this CPU, so the name may or may not exist */
 };
 
 /* Set @machine, and zero the rest. Nothing is loaded before a name needs it. */
@@ -27,7 +27,7 @@ struct catalog {
 	char *model_name;
 	struct model model;
 
-	/* See names.c. */
+	/* See reverse.c. */
 	struct map names;
 	struct map named_types;
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a named event comes to in an attr, and how terms are placed by a PMU's formats. */
+/* The attr fields that a named event sets, and how a PMU's formats place its terms in them. */
 #ifndef EVENTS_ENCODING_H
 #define EVENTS_ENCODING_H
 
@@ -54,7 +54,7 @@ int encoding_add_user_term(struct encoding *encoding, const struct machine *mach
 			   const char *term);
 /* A list of an event's own terms, with commas between. */
 int encoding_add_terms(struct encoding *encoding, const struct machine *machine, const char *terms);
-/* False if @text has a letter that is no modifier. */
+/* False if @text has a letter that is not a modifier. */
 bool encoding_add_modifiers(struct encoding *encoding, const char *text);
 
 /* Whether the two stand for the same attr. Default periods and CPUs are not compared. */

@@ -22,7 +22,7 @@ struct parser {
 	const char *start; /* of the current token */
 	const char *end;
 	enum token token;
-	const struct formula_oracle *oracle;
+	const struct formula_context *context;
 	/* Each subexpression's identifiers are a run at the end, so a dead one can be cut out. */
 	strvec *identifiers;
 	unsigned int nesting;
@@ -57,9 +57,12 @@ static size_t number_len(const char *text)
 		at += 1 + strspn(at + 1, DIGITS);
 	if (at == text || (at == text + 1 && *text == '.'))
 		return 0;
-	exponent = *at == 'e' ? at + 1 + (at[1] == '-') : NULL;
-	return (exponent && isdigit((u8)*exponent) ? exponent + strspn(exponent, DIGITS) : at) -
-	       text;
+	if (*at != 'e')
+		return at - text;
+	exponent = at + 1 + (at[1] == '-');
+	if (isdigit((u8)*exponent))
+		at = exponent + strspn(exponent, DIGITS);
+	return at - text;
 }
 
 /* The longest token wins, and a number wins a tie. Like perf, it skips what it does not know. */
@@ -71,13 +74,19 @@ static void advance(struct parser *parser)
 	while (*at && !word_len(at) && !strchr("#|^&<>+-*/%(),", *at))
 		at++;
 	len = word_len(at);
-	parser->token = *at ? TOKEN_WORD : TOKEN_END;
-	if (len && number_len(at) >= len) {
+	if (!*at) {
+		parser->token = TOKEN_END;
+	} else if (*at == '#') {
+		parser->token = TOKEN_LITERAL;
+		len = 1 + word_len(at + 1);
+	} else if (!len) {
+		parser->token = TOKEN_SIGN;
+		len = 1;
+	} else if (number_len(at) >= len) {
 		parser->token = TOKEN_NUMBER;
 		len = number_len(at);
-	} else if (*at && !len) {
-		parser->token = *at == '#' ? TOKEN_LITERAL : TOKEN_SIGN;
-		len = 1 + (*at == '#' ? word_len(at + 1) : 0);
+	} else {
+		parser->token = TOKEN_WORD;
 	}
 	parser->start = at;
 	parser->end = at + len;
@@ -94,13 +103,15 @@ static bool takes(struct parser *parser, const char *text)
 static int fail_syntax(const struct parser *parser)
 {
 	if (parser->token == TOKEN_END)
-		return fail("the formula stops short");
+		return fail("the formula ends too early");
 	return fail("cannot understand the formula at '%.40s'", parser->start);
 }
 
 static int expect(struct parser *parser, const char *text)
 {
-	return takes(parser, text) ? 0 : fail_syntax(parser);
+	if (!takes(parser, text))
+		return fail_syntax(parser);
+	return 0;
 }
 
 static char *take_text(struct parser *parser)
@@ -108,8 +119,10 @@ static char *take_text(struct parser *parser)
 	char *text = xcalloc(parser->end - parser->start + 1, 1), *out = text;
 
 	for (const char *at = parser->start; at < parser->end; at++) {
-		if (*at != '\\')
-			*out++ = (char)(*at == '@' ? '/' : *at);
+		if (*at == '@')
+			*out++ = '/';
+		else if (*at != '\\')
+			*out++ = *at;
 	}
 	advance(parser);
 	return text;
@@ -127,25 +140,32 @@ static void cut_identifiers(struct parser *parser, size_t from, size_t to)
 	all->nr -= to - from;
 }
 
-static int parse_question(struct parser *parser, enum question question, struct value *value)
+/* Takes the current token as the name that @kind is about. */
+static int take_constant(struct parser *parser, enum constant_kind kind, struct value *value)
 {
-	const bool is_literal = question == ASK_LITERAL;
-	char *about __free = NULL;
+	char *name __free = take_text(parser);
 
-	if (!is_literal &&
-	    (expect(parser, "(") || (parser->token != TOKEN_WORD && fail_syntax(parser))))
-		return -1;
-	about = take_text(parser);
 	value->is_constant = true;
-	if (parser->oracle->ask(parser->oracle->context, question, about + is_literal,
-				&value->number))
+	return parser->context->evaluate(parser->context->data, kind, name, &value->number);
+}
+
+static int parse_constant_function(struct parser *parser, enum constant_kind kind,
+				   struct value *value)
+{
+	if (expect(parser, "("))
 		return -1;
-	return is_literal ? 0 : expect(parser, ")");
+	if (parser->token != TOKEN_WORD)
+		return fail_syntax(parser);
+	if (take_constant(parser, kind, value))
+		return -1;
+	return expect(parser, ")");
 }
 
 static int parse_to_bracket(struct parser *parser, struct value *value)
 {
-	return parse_expression(parser, value) ?: expect(parser, ")");
+	if (parse_expression(parser, value))
+		return -1;
+	return expect(parser, ")");
 }
 
 static int parse_pair(struct parser *parser, struct value *first, struct value *second)
@@ -165,9 +185,10 @@ static int parse_ratio(struct parser *parser, struct value *value)
 	if (divisor.is_constant && divisor.number == 0) {
 		cut_identifiers(parser, start, parser->identifiers->nr);
 		*value = divisor;
+	} else if (divisor.is_constant) {
+		value->number /= divisor.number;
 	} else {
-		value->is_constant &= divisor.is_constant;
-		value->number = divisor.is_constant ? value->number / divisor.number : 0;
+		value->is_constant = false;
 	}
 	return 0;
 }
@@ -179,18 +200,23 @@ static int parse_operand(struct parser *parser, struct value *value)
 	*value = (struct value){};
 	if (takes(parser, "("))
 		return parse_to_bracket(parser, value);
-	if (takes(parser, "source_count") || takes(parser, "aggr_nr"))
-		return expect(parser, "(") ?: parse_to_bracket(parser, &first);
+	if (takes(parser, "source_count") || takes(parser, "aggr_nr")) {
+		if (expect(parser, "("))
+			return -1;
+		return parse_to_bracket(parser, &first);
+	}
 	if (takes(parser, "min") || takes(parser, "max"))
 		return parse_pair(parser, &first, &second);
 	if (takes(parser, "d_ratio"))
 		return parse_ratio(parser, value);
 	if (takes(parser, "has_event"))
-		return parse_question(parser, ASK_HAS_EVENT, value);
+		return parse_constant_function(parser, CONSTANT_HAS_EVENT, value);
 	if (takes(parser, "strcmp_cpuid_str"))
-		return parse_question(parser, ASK_CPUID, value);
-	if (parser->token == TOKEN_LITERAL)
-		return parse_question(parser, ASK_LITERAL, value);
+		return parse_constant_function(parser, CONSTANT_CPUID_MATCHES, value);
+	if (parser->token == TOKEN_LITERAL) {
+		parser->start += strlen("#");
+		return take_constant(parser, CONSTANT_LITERAL, value);
+	}
 
 	if (takes(parser, "NaN")) {
 		*value = (struct value){ true, NAN };
@@ -234,7 +260,9 @@ static double apply(char sign, double left, double right)
 /* Whether this operand alone decides the result. */
 static bool short_circuits(char sign, struct value operand)
 {
-	return operand.is_constant && sign == (operand.number != 0 ? '|' : '&');
+	if (!operand.is_constant)
+		return false;
+	return (sign == '|' && operand.number != 0) || (sign == '&' && operand.number == 0);
 }
 
 static int parse_level(struct parser *parser, size_t level, struct value *value)
@@ -247,7 +275,8 @@ static int parse_level(struct parser *parser, size_t level, struct value *value)
 			negated = !negated;
 		if (parse_operand(parser, value))
 			return -1;
-		value->number = negated ? -value->number : value->number;
+		if (negated)
+			value->number = -value->number;
 		return 0;
 	}
 	if (parse_level(parser, level + 1, value))
@@ -306,14 +335,16 @@ static int parse_expression(struct parser *parser, struct value *value)
 	return 0;
 }
 
-int formula_identifiers(const char *formula, const struct formula_oracle *oracle,
+int formula_identifiers(const char *formula, const struct formula_context *context,
 			strvec *identifiers)
 {
-	struct parser parser = { .end = formula, .oracle = oracle, .identifiers = identifiers };
+	struct parser parser = { .end = formula, .context = context, .identifiers = identifiers };
 	struct value value;
 
 	advance(&parser);
 	if (parse_expression(&parser, &value))
 		return -1;
-	return parser.token == TOKEN_END ? 0 : fail_syntax(&parser);
+	if (parser.token != TOKEN_END)
+		return fail_syntax(&parser);
+	return 0;
 }

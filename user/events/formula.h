@@ -7,19 +7,20 @@
 
 #define FORMULA_MAX_NESTING 200
 
-enum question {
-	ASK_LITERAL, /* #SMT_on, without the '#' */
-	ASK_HAS_EVENT,
-	ASK_CPUID,
+/* The parts of a formula that depend only on the machine and on what is measured. */
+enum constant_kind {
+	CONSTANT_LITERAL, /* #SMT_on; its name comes without the '#' */
+	CONSTANT_HAS_EVENT,
+	CONSTANT_CPUID_MATCHES,
 };
 
-struct formula_oracle {
-	int (*ask)(void *context, enum question question, const char *about, double *answer);
-	void *context;
+struct formula_context {
+	int (*evaluate)(void *data, enum constant_kind kind, const char *name, double *value);
+	void *data;
 };
 
 /* Appends the identifiers, with '@' turned into '/' and escapes undone. They may repeat. */
-int formula_identifiers(const char *formula, const struct formula_oracle *oracle,
+int formula_identifiers(const char *formula, const struct formula_context *context,
 			strvec *identifiers);
 
 #endif /* EVENTS_FORMULA_H */

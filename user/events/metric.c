@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "events/formula.h"
+#include "events/constants.h"
 #include "events/generic.h"
 #include "events/mapfile.h"
 #include "events/metric.h"
-#include "events/owner.h"
+#include "events/pmu_filter.h"
 #include "util/error.h"
 #include "util/text.h"
-
-#define TOPDOWN_FIRST_UMASK 0x80
-#define TOPDOWN_LAST_UMASK 0x87
 
 enum visit {
 	UNVISITED,
@@ -23,78 +20,6 @@ struct expansion {
 	u8 *visits; /* enum visit, for each metric of the model */
 	unsigned int depth;
 };
-
-static int count_cpus(const struct machine *machine, const char *fact, double *answer)
-{
-	struct cpulist cpus;
-
-	if (!cpulist_parse(&cpus, machine_fact(machine, "%s", fact) ?:
-					  machine_fact(machine, "cpu/online")))
-		return fail("the capture lacks %s", fact);
-	*answer = cpulist_count(&cpus);
-	return 0;
-}
-
-static bool targets_cpus(const struct capture *capture)
-{
-	if (!capture)
-		return false;
-	vec_for_each(call, &capture->calls)
-		if ((*call)->raw.target == PERFATTR_TARGET_ALL && !(*call)->is_probe)
-			return true;
-	return false;
-}
-
-static int ask_literal(const struct metric_query *query, const char *name, double *answer)
-{
-	static const char *const facts[][2] = {
-		{ "smt_on", "cpu/smt/active" },	       { "num_cores", "cpu/nr_cores" },
-		{ "num_dies", "cpu/nr_dies" },	       { "has_pmem", "has_pmem" },
-		{ "num_packages", "cpu/nr_packages" },
-	};
-	const struct machine *machine = query->catalog->machine;
-	const struct pmu *core = machine_main_pmu(machine);
-	s64 number = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(facts); i++) {
-		if (strcasecmp(name, facts[i][0]) != 0)
-			continue;
-		if (!machine_number(machine, &number, "%s", facts[i][1]))
-			return fail("#%s needs %s, which the capture lacks", name, facts[i][1]);
-		*answer = (double)number;
-		return 0;
-	}
-	if (streq(name, "num_cpus") || streq(name, "num_cpus_online"))
-		return count_cpus(machine, streq(name, "num_cpus") ? "cpu/present" : "cpu/online",
-				  answer);
-	if (streq(name, "core_wide"))
-		number = query->core_wide;
-	else if (streq(name, "target_cpu"))
-		number = query->core_wide || targets_cpus(query->capture);
-	else if (streq(name, "slots") && core)
-		machine_number(machine, &number, "pmu/%s/caps/slots", core->name);
-	else if (!strcasecmp(name, "system_tsc_freq"))
-		number = 1; /* it scales results, and decides nothing */
-	else
-		return fail("unknown literal #%s", name);
-	*answer = (double)number;
-	return 0;
-}
-
-static int ask(void *context, enum question question, const char *about, double *answer)
-{
-	struct metric_query *query = context;
-	encoding_vec found = {};
-
-	if (question == ASK_LITERAL)
-		return ask_literal(query, about, answer);
-	if (question == ASK_CPUID)
-		*answer = cpuid_matches(about, machine_fact(query->catalog->machine, "cpuid"));
-	else
-		*answer = !catalog_resolve(query->catalog, about, &found);
-	vec_free(&found);
-	return 0;
-}
 
 static void add_need(struct metric_query *query, struct need need)
 {
@@ -151,9 +76,9 @@ static bool is_for_other_core(const struct machine *machine, const struct model_
 {
 	const struct pmu *own;
 
-	if (!metric->owner.unit || !pmu || !pmu->is_core || strchr(name, '/'))
+	if (!metric->filter.unit || !pmu || !pmu->is_core || strchr(name, '/'))
 		return false;
-	own = machine_pmu_by_name(machine, metric->owner.unit);
+	own = machine_pmu_by_name(machine, metric->filter.unit);
 	return own && own->is_core && own != pmu;
 }
 
@@ -227,9 +152,9 @@ static const struct model_metric *find_reference(const struct model *model,
 	vec_for_each(metric, &model->metrics) {
 		if (metric->is_common != from->is_common || strcasecmp(metric->name, name) != 0)
 			continue;
-		if (streq(metric->owner.unit ?: "", from->owner.unit ?: ""))
+		if (!pmu_filter_compare_units(&metric->filter, &from->filter))
 			return metric;
-		if (!found && !metric->owner.unit)
+		if (!found && !metric->filter.unit)
 			found = metric;
 	}
 	return found;
@@ -240,17 +165,20 @@ static enum lookup add_metric(struct expansion *expansion, const struct model_me
 static enum lookup add_formula(struct expansion *expansion, const struct model_metric *metric,
 			       const char *formula)
 {
-	const struct formula_oracle oracle = { ask, expansion->query };
+	const struct formula_context context = { evaluate_constant, expansion->query };
 	strvec names __cleanup(strvec_free) = {};
 
-	if (formula_identifiers(formula, &oracle, &names))
+	if (formula_identifiers(formula, &context, &names))
 		return fail("%s: %s", metric->name, last_error());
 	vec_for_each(name, &names) {
 		const struct model_metric *reference =
 			find_reference(&expansion->query->catalog->model, metric, *name);
-		const enum lookup result = reference ? add_metric(expansion, reference) :
-						       add_event(expansion, metric, *name, &names);
+		enum lookup result;
 
+		if (reference)
+			result = add_metric(expansion, reference);
+		else
+			result = add_event(expansion, metric, *name, &names);
 		if (result) {
 			set_error("%s: %s", metric->name, last_error());
 			return result;
@@ -287,10 +215,10 @@ static bool is_selected(const struct model_metric *metric, const struct machine 
 	vec_for_each(group, &groups)
 		selected |= **group && !strcasecmp(name, *group);
 	near_names_offer(near, metric->name);
-	if (!selected || !metric->owner.compat)
+	if (!selected || !metric->filter.compat)
 		return selected;
 	vec_for_each(pmu, &machine->pmus)
-		if (owner_includes(&metric->owner, machine, pmu))
+		if (pmu_filter_matches(&metric->filter, machine, pmu))
 			return true;
 	return false;
 }
@@ -311,7 +239,7 @@ static void add_slots(struct metric_query *query, const char *modifiers)
 	}
 }
 
-static enum lookup fail_unknown(struct catalog *catalog, const struct near_names *near)
+static enum lookup fail_unknown_metric(struct catalog *catalog, const struct near_names *near)
 {
 	/* perf is built from the same data, so it has no metrics for this CPU either. */
 	if (catalog->is_unknown_cpu) {
@@ -328,8 +256,8 @@ enum lookup metric_expand(struct metric_query *query, const char *text)
 {
 	const struct model *model = &query->catalog->model;
 	char *name __free = xstrndup(text, strcspn(text, ":"));
-	struct expansion expansion = { query, text + strlen(name) + !!text[strlen(name)],
-				       NEED_FORMULA, NULL, 0 };
+	const char *colon = strchr(text, ':');
+	struct expansion expansion = { .query = query, .modifiers = colon ? colon + 1 : "" };
 	struct near_names near = { .wanted = name };
 	VEC(const struct model_metric *) selected = {};
 	enum lookup result = catalog_load(query->catalog);
@@ -342,12 +270,13 @@ enum lookup metric_expand(struct metric_query *query, const char *text)
 		if (is_selected(metric, query->catalog->machine, name, &near))
 			vec_push(&selected, metric);
 	if (!selected.nr)
-		return fail_unknown(query->catalog, &near);
+		return fail_unknown_metric(query->catalog, &near);
 
 	result = LOOKUP_FOUND;
 	expansion.visits = xcalloc(model->metrics.nr, sizeof(*expansion.visits));
 	vec_for_each(metric, &selected)
-		result = result ?: add_metric(&expansion, *metric);
+		if (!result)
+			result = add_metric(&expansion, *metric);
 	expansion.kind = NEED_THRESHOLD;
 	vec_for_each(metric, &selected)
 		if (!result && (*metric)->threshold)
@@ -361,20 +290,4 @@ enum lookup metric_expand(struct metric_query *query, const char *text)
 void metric_query_free(struct metric_query *query)
 {
 	vec_free(&query->needs);
-}
-
-bool encoding_is_topdown(const struct machine *machine, const struct encoding *encoding,
-			 struct encoding *slots)
-{
-	const u64 config = encoding->configs[0];
-	const char *terms;
-
-	if (!encoding->pmu || encoding->type != PERF_TYPE_RAW || config & 0xff ||
-	    config >> 8 < TOPDOWN_FIRST_UMASK || config >> 8 > TOPDOWN_LAST_UMASK)
-		return false;
-	*slots = (struct encoding){ .pmu = encoding->pmu,
-				    .type = encoding->type,
-				    .is_listed = true };
-	terms = machine_fact(machine, "pmu/%s/events/slots", encoding->pmu->name);
-	return terms && !encoding_add_terms(slots, machine, terms);
 }

@@ -5,9 +5,11 @@
 
 #include "capture/capture.h"
 #include "events/catalog.h"
+#include "events/topdown.h"
 
 #define METRIC_MAX_DEPTH 64
 
+/* Why an event is opened. Only the first kind is certain to be. */
 enum need_kind {
 	NEED_FORMULA,
 	NEED_AFTER_REFUSAL, /* perf leaves out the rest of a group whose leader is refused */
@@ -33,9 +35,5 @@ struct metric_query {
 /* Adds the needs of "NAME" or "NAME:MODIFIERS", in any case. */
 enum lookup metric_expand(struct metric_query *query, const char *text);
 void metric_query_free(struct metric_query *query);
-
-/* If the event is read off slots, and so must be led by it, sets @slots. */
-bool encoding_is_topdown(const struct machine *machine, const struct encoding *encoding,
-			 struct encoding *slots);
 
 #endif /* EVENTS_METRIC_H */

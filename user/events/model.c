@@ -9,6 +9,14 @@
 
 #define JSON_FILE_MAX (64 << 20)
 #define TERMS_MAX 1024
+#define EXTSEL_SHIFT 8
+
+/* The values of MSRIndex: registers that an event takes a second config from. */
+#define MSR_OFFCORE_RSP_0 0x1a6
+#define MSR_OFFCORE_RSP_1 0x1a7
+#define MSR_OMR_0 0x3e0
+#define MSR_PEBS_LD_LAT 0x3f6
+#define MSR_PEBS_FRONTEND 0x3f7
 
 struct row {
 	const char *key;
@@ -71,7 +79,7 @@ static json_object *read_json(const char *path)
 	return parsed;
 }
 
-/* Files that are no list, and entries that are no object, describe other things than events. */
+/* It skips files that are not lists, and entries that are not objects: they hold no events. */
 static int for_each_entry(struct loader *loader, const char *pattern,
 			  int (*take)(struct loader *loader, json_object *entry))
 {
@@ -96,12 +104,14 @@ static int for_each_entry(struct loader *loader, const char *pattern,
 	return 0;
 }
 
+/* NULL if the key is absent or empty. */
 static const char *get(json_object *entry, const char *key)
 {
-	const char *text =
-		entry ? json_object_get_string(json_object_object_get(entry, key)) : NULL;
+	const char *text = json_object_get_string(json_object_object_get(entry, key));
 
-	return text && *text ? text : NULL;
+	if (text && !*text)
+		return NULL;
+	return text;
 }
 
 static int keep_standard(struct loader *loader, json_object *entry)
@@ -109,11 +119,12 @@ static int keep_standard(struct loader *loader, json_object *entry)
 	static const char *const keys[] = { "EventName", "MetricName" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		char *name __free = get(entry, keys[i]) ? xstrdup(get(entry, keys[i])) : NULL;
+		char *name __free = NULL;
 
-		if (name)
-			json_object_object_add(loader->standard, text_lower(name),
-					       json_object_get(entry));
+		if (!get(entry, keys[i]))
+			continue;
+		name = text_lower(xstrdup(get(entry, keys[i])));
+		json_object_object_add(loader->standard, name, json_object_get(entry));
 	}
 	return 0;
 }
@@ -121,26 +132,32 @@ static int keep_standard(struct loader *loader, json_object *entry)
 static json_object *find_standard(struct loader *loader, const char *wanted)
 {
 	char *name __free = text_lower(xstrdup(wanted));
+	json_object *entry;
 
 	if (!loader->standard) {
 		loader->standard = must(json_object_new_object());
 		if (for_each_entry(loader, "*.json", keep_standard))
 			return NULL;
 	}
-	return json_object_object_get(loader->standard, name) ?:
-		       fail_null("ArchStdEvent %s is in none of the standard lists", wanted);
+	entry = json_object_object_get(loader->standard, name);
+	if (!entry)
+		set_error("ArchStdEvent %s is in none of the standard lists", wanted);
+	return entry;
 }
 
 /* The first number of a list; 0 if the key is absent. */
 static int get_number(json_object *entry, const char *key, u64 *value)
 {
-	const char *text = get(entry, key) ?: "0";
+	const char *text = get(entry, key);
 	char first[32];
 
+	*value = 0;
+	if (!text)
+		return 0;
 	strncpy(first, text, sizeof(first) - 1);
 	first[MIN(strcspn(text, ","), sizeof(first) - 1)] = '\0';
 	if (!text_to_u64(text_trim(first), value))
-		return fail("%s of %s is '%s', which is no number", key, get(entry, "EventName"),
+		return fail("%s of %s is '%s', which is not a number", key, get(entry, "EventName"),
 			    text);
 	return 0;
 }
@@ -154,11 +171,18 @@ static void add_term(char *terms, const char *name, u64 value)
 
 static const char *term_of_msr(u64 index)
 {
-	if (index == 0x3f6)
+	switch (index) {
+	case MSR_PEBS_LD_LAT:
 		return "ldlat";
-	if (index == 0x3f7)
+	case MSR_PEBS_FRONTEND:
 		return "frontend";
-	return index == 0x1a6 || index == 0x1a7 || index == 0x3e0 ? "offcore_rsp" : NULL;
+	case MSR_OFFCORE_RSP_0:
+	case MSR_OFFCORE_RSP_1:
+	case MSR_OMR_0:
+		return "offcore_rsp";
+	default:
+		return NULL;
+	}
 }
 
 static int make_terms(json_object *entry, char *terms)
@@ -166,13 +190,16 @@ static int make_terms(json_object *entry, char *terms)
 	const char *key = "EventCode", *term = "event";
 	u64 value, extension, msr;
 
-	if (get(entry, "ConfigCode") || get(entry, "EventidCode")) {
-		key = get(entry, "ConfigCode") ? "ConfigCode" : "EventidCode";
-		term = get(entry, "ConfigCode") ? "config" : "eventid";
+	if (get(entry, "ConfigCode")) {
+		key = "ConfigCode";
+		term = "config";
+	} else if (get(entry, "EventidCode")) {
+		key = "EventidCode";
+		term = "eventid";
 	}
 	if (get_number(entry, key, &value) || get_number(entry, "ExtSel", &extension))
 		return -1;
-	add_term(terms, term, value | extension << 8);
+	add_term(terms, term, value | extension << EXTSEL_SHIFT);
 
 	for (size_t i = 0; i < ARRAY_SIZE(term_of_key); i++) {
 		if (get_number(entry, term_of_key[i].key, &value))
@@ -193,16 +220,20 @@ static int make_terms(json_object *entry, char *terms)
 static const char *keep(struct model *model, json_object *entry, json_object *standard,
 			const char *key)
 {
-	const char *text = get(entry, key) ?: get(standard, key);
+	const char *text = get(entry, key);
 
-	return text ? arena_strdup(&model->arena, text) : NULL;
+	if (!text && standard)
+		text = get(standard, key);
+	if (!text)
+		return NULL;
+	return arena_strdup(&model->arena, text);
 }
 
-static int add_event(struct model *model, json_object *entry, struct owner owner)
+static int add_event(struct model *model, json_object *entry, struct pmu_filter filter)
 {
 	struct model_event event = {
 		.name = text_lower(arena_strdup(&model->arena, get(entry, "EventName"))),
-		.owner = owner,
+		.filter = filter,
 	};
 	char terms[TERMS_MAX];
 
@@ -233,8 +264,8 @@ static int add_entry(struct loader *loader, json_object *entry)
 	}
 	metric = (struct model_metric){
 		.name = keep(model, entry, standard, "MetricName"),
-		.owner = { keep(model, entry, standard, "Unit"),
-			   keep(model, entry, standard, "Compat"), source->cpuid },
+		.filter = { keep(model, entry, standard, "Unit"),
+			    keep(model, entry, standard, "Compat"), source->cpuid },
 		.groups = keep(model, entry, standard, "MetricGroup") ?: "",
 		.formula = keep(model, entry, standard, "MetricExpr"),
 		.threshold = keep(model, entry, standard, "MetricThreshold"),
@@ -243,20 +274,22 @@ static int add_entry(struct loader *loader, json_object *entry)
 	if (metric.name && metric.formula && !source->cpuid)
 		vec_push(&model->metrics, metric);
 
-	if (source->is_common || (source->cpuid && metric.owner.unit))
+	if (source->is_common || (source->cpuid && metric.filter.unit))
 		return 0;
 	if (standard)
 		entry = standard;
 	if (!get(entry, "EventName"))
 		return 0;
-	return add_event(model, entry, metric.owner);
+	return add_event(model, entry, metric.filter);
 }
 
 static int compare_events(const void *left, const void *right)
 {
 	const struct model_event *a = left, *b = right;
 
-	return strcmp(a->name, b->name) ?: strcmp(a->owner.unit ?: "", b->owner.unit ?: "");
+	if (!streq(a->name, b->name))
+		return strcmp(a->name, b->name);
+	return pmu_filter_compare_units(&a->filter, &b->filter);
 }
 
 int model_load(struct model *model, const struct model_source *source)
@@ -283,11 +316,11 @@ static int compare_name(const void *name, const void *event)
 
 const struct model_event *model_find(const struct model *model, const char *name)
 {
-	const struct model_event *event = model->events.nr ?
-						  bsearch(name, model->events.at, model->events.nr,
-							  sizeof(*event), compare_name) :
-						  NULL;
+	const struct model_event *event;
 
+	if (!model->events.nr)
+		return NULL;
+	event = bsearch(name, model->events.at, model->events.nr, sizeof(*event), compare_name);
 	while (event && event > model->events.at && !compare_name(name, event - 1))
 		event--;
 	return event;

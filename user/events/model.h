@@ -1,27 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One CPU model's events and metrics, as the pmu-events JSON gives them. */
+/* A CPU model's events and metrics, as the pmu-events JSON gives them. */
 #ifndef EVENTS_MODEL_H
 #define EVENTS_MODEL_H
 
-#include "machine/machine.h"
+#include "events/pmu_filter.h"
 #include "util/arena.h"
-
-/* Which PMUs an entry is for. All are NULL for the core PMUs. */
-struct owner {
-	const char *unit;
-	const char *compat; /* what the PMU's identifier must match */
-	const char *cpuid; /* of the kind of core that has it, unless that is CPU 0's kind */
-};
 
 struct model_event {
 	const char *name; /* in lower case */
-	struct owner owner;
+	struct pmu_filter filter;
 	const char *terms;
 };
 
 struct model_metric {
 	const char *name;
-	struct owner owner;
+	struct pmu_filter filter;
 	const char *groups; /* with ';' between */
 	const char *formula;
 	const char *threshold; /* or NULL */
@@ -49,7 +42,7 @@ void model_free(struct model *model);
 /* The first of the events that have this name, in any case; the others follow it. */
 const struct model_event *model_find(const struct model *model, const char *name);
 
-#define for_each_namesake(event, model, wanted)                           \
+#define for_each_event_named(event, model, wanted)                        \
 	for (const struct model_event *event = model_find(model, wanted); \
 	     event && event < (model)->events.at + (model)->events.nr &&  \
 	     !strcasecmp(event->name, wanted);                            \

@@ -2,106 +2,8 @@
 /* From an event, as one writes it for perf, to its encodings. */
 #include <ctype.h>
 
-#include "events/catalog.h"
-#include "events/generic.h"
-#include "events/owner.h"
+#include "events/aliases.h"
 #include "util/error.h"
-
-static const char *sysfs_terms(const struct machine *machine, const struct pmu *pmu,
-			       const char *name)
-{
-	char *lower __free = text_lower(xstrdup(name));
-
-	return machine_fact(machine, "pmu/%s/events/%s", pmu->name, name) ?:
-		       machine_fact(machine, "pmu/%s/events/%s", pmu->name, lower);
-}
-
-/* From what has been loaded. */
-static const char *named_terms(const struct catalog *catalog, const struct pmu *pmu,
-			       const char *name)
-{
-	const char *terms = sysfs_terms(catalog->machine, pmu, name);
-
-	if (terms)
-		return terms;
-	for_each_namesake(event, &catalog->model, name)
-		if (owner_includes(&event->owner, catalog->machine, pmu))
-			return event->terms;
-	return NULL;
-}
-
-static bool is_on_some_pmu(const struct catalog *catalog, const char *name)
-{
-	vec_for_each(pmu, &catalog->machine->pmus)
-		if (named_terms(catalog, pmu, name))
-			return true;
-	return false;
-}
-
-static enum lookup fail_unknown(struct catalog *catalog, const char *name)
-{
-	const struct model_event *elsewhere = model_find(&catalog->model, name);
-	struct near_names near = { .wanted = name };
-
-	if (!elsewhere && !machine_main_pmu(catalog->machine)) {
-		set_error("%s needs a core PMU, and there is none", name);
-		return LOOKUP_NO_PMU;
-	}
-	/* These come from the kernel, so the answer does not depend on having the JSON. */
-	if (streq(name, "slots") || skip_prefix(name, "topdown-")) {
-		set_error("no PMU here has the event '%s'", name);
-		return LOOKUP_UNKNOWN;
-	}
-	if (catalog_load(catalog))
-		return catalog->load_result;
-	if (elsewhere) {
-		set_error("%s needs a PMU of the kind '%s', and there is none", name,
-			  elsewhere->owner.unit ?: "core");
-		return LOOKUP_NO_PMU;
-	}
-	generic_offer_names(&near);
-	for (const struct fact *fact = catalog->machine->facts; fact; fact = fact->hh.next)
-		if (strstr(fact->name, "/events/") && strchr(fact->value, '='))
-			near_names_offer(&near, strrchr(fact->name, '/') + 1);
-	vec_for_each(event, &catalog->model.events)
-		near_names_offer(&near, event->name);
-	set_error("%s has no event '%s'; the nearest are %s, %s and %s", catalog->model_name, name,
-		  near.best[0], near.best[1], near.best[2]);
-	return LOOKUP_UNKNOWN;
-}
-
-/* NULL if sysfs does not list the generic hardware event, under x86's name for it or Arm's. */
-static const char *generic_terms(const struct machine *machine, const struct pmu *pmu,
-				 const struct generic_event *event)
-{
-	static const char *const arm_names[] = {
-		"cpu_cycles",  "inst_retired", "l1d_cache",	 "l1d_cache_refill", "br_retired",
-		"br_mis_pred", "bus_cycles",   "stall_frontend", "stall_backend",    "ref-cycles",
-	};
-	const char *terms = sysfs_terms(machine, pmu, event->name);
-
-	if (!terms && event->alias)
-		terms = sysfs_terms(machine, pmu, event->alias);
-	return terms ?: sysfs_terms(machine, pmu, arm_names[event->config]);
-}
-
-void catalog_add_raw_forms(const struct catalog *catalog, encoding_vec *found)
-{
-	for (size_t i = 0, nr = found->nr; i < nr; i++) {
-		struct encoding raw = found->at[i];
-		const struct generic_event *event = generic_by_config(raw.type, raw.configs[0]);
-		const char *terms = raw.pmu && event && raw.type == PERF_TYPE_HARDWARE ?
-					    generic_terms(catalog->machine, raw.pmu, event) :
-					    NULL;
-
-		if (!terms)
-			continue;
-		raw.type = raw.pmu->type;
-		raw.configs[0] = 0;
-		if (!encoding_add_terms(&raw, catalog->machine, terms))
-			vec_push(found, raw);
-	}
-}
 
 static enum lookup add_user_terms(struct catalog *catalog, struct encoding *encoding,
 				  const char *list);
@@ -176,8 +78,10 @@ static enum lookup add_cpu_term(struct catalog *catalog, struct encoding *encodi
 static const char *name_in_term(const struct machine *machine, const struct pmu *pmu,
 				const char *term)
 {
-	const char *name = skip_prefix(term, "event=") ?: term;
+	const char *name = skip_prefix(term, "event=");
 
+	if (!name)
+		name = term;
 	if (!isalpha((u8)*name) || strchr(name, '=') || streq(name, "percore"))
 		return NULL;
 	if (pmu && machine_fact(machine, "pmu/%s/format/%s", pmu->name, name))
@@ -205,7 +109,7 @@ static enum lookup add_user_term(struct catalog *catalog, struct encoding *encod
 		return LOOKUP_UNKNOWN;
 	}
 	if (!expansion)
-		return fail_unknown(catalog, name);
+		return fail_unknown_event(catalog, name);
 	if (encoding_add_terms(encoding, catalog->machine, expansion))
 		return fail("%s: %s", name, last_error());
 	return LOOKUP_FOUND;
@@ -240,8 +144,10 @@ static const struct generic_event *take_generic(const struct machine *machine,
 		const size_t len = strcspn(at, ",");
 		char *term __free = xstrndup(at, len);
 		const char *name = name_in_term(machine, pmu, text_trim(term));
-		const struct generic_event *event = name ? generic_by_name(name) : NULL;
+		const struct generic_event *event = NULL;
 
+		if (name)
+			event = generic_by_name(name);
 		if (event && takes_generic(machine, pmu, event, name)) {
 			memset(at, ' ', len);
 			return event;
@@ -306,7 +212,9 @@ static enum lookup add_by_name(struct catalog *catalog, const char *name, const 
 			return fail("%s: %s", name, last_error());
 		vec_push(found, encoding);
 	}
-	return found->nr > before ? LOOKUP_FOUND : fail_unknown(catalog, name);
+	if (found->nr == before)
+		return fail_unknown_event(catalog, name);
+	return LOOKUP_FOUND;
 }
 
 static enum lookup add_with_terms(struct catalog *catalog, const char *head, const char *terms,
@@ -316,7 +224,7 @@ static enum lookup add_with_terms(struct catalog *catalog, const char *head, con
 	enum lookup result = LOOKUP_FOUND;
 
 	vec_for_each(pmu, &catalog->machine->pmus)
-		if (!result && pmu_answers_to(catalog->machine, pmu, head))
+		if (!result && pmu_name_matches(catalog->machine, pmu, head))
 			result = add_on_pmu(catalog, pmu, terms, found);
 	if (result || found->nr > before)
 		return result;
@@ -341,21 +249,29 @@ static enum lookup add_bare(struct catalog *catalog, const char *name, encoding_
 enum lookup catalog_resolve(struct catalog *catalog, const char *text, encoding_vec *found)
 {
 	char *copy __free = xstrdup(text), *modifiers = copy;
-	const bool has_terms = strchr(text, '/');
-	const char *head = strsep(&modifiers, has_terms ? "/" : ":");
-	const char *terms = has_terms ? strsep(&modifiers, "/") : NULL;
 	const size_t before = found->nr;
+	const char *head, *terms = NULL;
 	enum lookup result;
 
-	if (!*head || (has_terms && !modifiers))
-		return fail("'%s' is no event: write NAME or PMU/TERMS/", text);
+	if (strchr(text, '/')) {
+		head = strsep(&modifiers, "/");
+		terms = strsep(&modifiers, "/");
+	} else {
+		head = strsep(&modifiers, ":");
+	}
+	if (!*head || (terms && !modifiers))
+		return fail("'%s' is not an event: write NAME or PMU/TERMS/", text);
 	if (modifiers && *modifiers == ':')
 		modifiers++;
 	if (modifiers && !encoding_add_modifiers(&(struct encoding){}, modifiers))
 		return fail("'%s': the modifiers are u, k, h and p%s", text,
-			    has_terms ? "" : "; a tracepoint has a key of its own");
-	result = has_terms ? add_with_terms(catalog, head, terms, found) :
-			     add_bare(catalog, head, found);
+			    terms ? "" :
+				    "; in a spec, name a tracepoint with the key 'tracepoint'");
+
+	if (terms)
+		result = add_with_terms(catalog, head, terms, found);
+	else
+		result = add_bare(catalog, head, found);
 	for (size_t i = before; modifiers && i < found->nr; i++)
 		encoding_add_modifiers(&found->at[i], modifiers);
 	return result;

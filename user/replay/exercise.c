@@ -9,11 +9,12 @@
 /* No PMU has as many counters. */
 #define MAX_MEMBERS 256
 #define CONFIGS_TRIED 256
+#define SAMPLE_PERIOD 1000000
 #define FOREIGN_TYPE 0x7fffff00
-/* The specs know the calls that count by this; those that look for a usable event lack it. */
+/* Marks the calls that the specs judge. Those that only search for a usable event lack it. */
 #define MARK PERF_FORMAT_ID
 
-struct subject {
+struct tested_pmu {
 	const struct machine *machine;
 	const struct pmu *pmu;
 	struct attr attr; /* an event that the PMU takes */
@@ -40,146 +41,151 @@ static struct attr plain_attr(u32 type, u64 config)
 	return attr;
 }
 
-static bool takes(struct subject *subject, const struct encoding *encoding)
+static bool accepts(struct tested_pmu *tested, const struct encoding *encoding)
 {
 	int fd __close;
 
-	subject->attr = plain_attr(subject->pmu->type, 0);
+	tested->attr = plain_attr(tested->pmu->type, 0);
 	for (size_t i = 0; i < NR_CONFIGS; i++)
-		attr_set(&subject->attr, config_fields[i], encoding->configs[i]);
-	fd = open_event(&subject->attr, -1, subject->cpu, -1);
-	attr_set(&subject->attr, FIELD_read_format, MARK);
+		attr_set(&tested->attr, config_fields[i], encoding->configs[i]);
+	fd = open_event(&tested->attr, -1, tested->cpu, -1);
+	attr_set(&tested->attr, FIELD_read_format, MARK);
 	return fd >= 0;
 }
 
-/* One that it lists, or else one with a small config. */
-static bool find_event(struct subject *subject)
+/* Finds an event that the PMU accepts: one that sysfs lists, or else one with a small config. */
+static bool find_event(struct tested_pmu *tested)
 {
-	char *folder __free = xasprintf("pmu/%s/events/", subject->pmu->name);
+	char *folder __free = xasprintf("pmu/%s/events/", tested->pmu->name);
 	struct cpulist cpus;
 
-	if (!machine_cpus(subject->machine, subject->pmu, &cpus))
+	if (!machine_cpus(tested->machine, tested->pmu, &cpus))
 		return false;
-	subject->cpu = cpulist_next(&cpus, -1);
-	for (const struct fact *fact = subject->machine->facts; fact; fact = fact->hh.next) {
-		struct encoding encoding = { .pmu = subject->pmu };
+	tested->cpu = cpulist_next(&cpus, -1);
+	for (const struct fact *fact = tested->machine->facts; fact; fact = fact->hh.next) {
+		struct encoding encoding = { .pmu = tested->pmu };
 
 		if (skip_prefix(fact->name, folder) && strchr(fact->value, '=') &&
-		    !encoding_add_terms(&encoding, subject->machine, fact->value) &&
-		    takes(subject, &encoding))
+		    !encoding_add_terms(&encoding, tested->machine, fact->value) &&
+		    accepts(tested, &encoding))
 			return true;
 	}
+	/* 0 is tried last, because it is often not a real event. */
 	for (u64 config = 1; config <= CONFIGS_TRIED; config++)
-		if (takes(subject, &(struct encoding){ .configs[0] = config % CONFIGS_TRIED }))
+		if (accepts(tested, &(struct encoding){ .configs[0] = config % CONFIGS_TRIED }))
 			return true;
 	return false;
 }
 
-/* Each gives the reason if it does not apply, else NULL. The descriptors close at exit. */
+/* Each case returns the reason if it does not apply, else NULL. The descriptors close at exit. */
 
-static const char *open_with(const struct subject *subject, enum field_id id, u64 value)
+static const char *open_with(const struct tested_pmu *tested, enum field_id id, u64 value)
 {
-	struct attr attr = subject->attr;
+	struct attr attr = tested->attr;
 
 	attr_set(&attr, id, value);
-	open_event(&attr, -1, subject->cpu, -1);
+	open_event(&attr, -1, tested->cpu, -1);
 	return NULL;
 }
 
-static const char *own_event(const struct subject *subject)
+static const char *own_event(const struct tested_pmu *tested)
 {
-	return open_with(subject, FIELD_read_format, MARK);
+	return open_with(tested, FIELD_read_format, MARK);
 }
 
-static const char *foreign_type(const struct subject *subject)
+static const char *foreign_type(const struct tested_pmu *tested)
 {
-	return open_with(subject, FIELD_type, FOREIGN_TYPE);
+	return open_with(tested, FIELD_type, FOREIGN_TYPE);
 }
 
-/* Drivers leave a disabled member out of their sums, so these are enabled. */
-static const char *overfill(const struct subject *subject, const struct attr *leader)
+/* Drivers skip disabled members when they check that a group fits, so these are enabled. */
+static const char *overfill(const struct tested_pmu *tested, const struct attr *leader)
 {
-	struct attr member = subject->attr;
+	struct attr member = tested->attr;
 	int leader_fd;
 
-	if (!pmu_has_counters(subject->pmu))
+	if (!pmu_has_counters(tested->pmu))
 		return "it has no counters to run out of";
-	leader_fd = open_event(leader, -1, subject->cpu, -1);
+	leader_fd = open_event(leader, -1, tested->cpu, -1);
 	attr_set(&member, FIELD_disabled, 0);
 	for (int i = 0; leader_fd >= 0 && i < MAX_MEMBERS; i++)
-		if (open_event(&member, -1, subject->cpu, leader_fd) < 0)
+		if (open_event(&member, -1, tested->cpu, leader_fd) < 0)
 			break;
 	return NULL;
 }
 
-static const char *large_group(const struct subject *subject)
+static const char *large_group(const struct tested_pmu *tested)
 {
-	return overfill(subject, &subject->attr);
+	return overfill(tested, &tested->attr);
 }
 
-static const char *software_leader(const struct subject *subject)
+static const char *software_leader(const struct tested_pmu *tested)
 {
 	struct attr leader = plain_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 
 	attr_set(&leader, FIELD_read_format, MARK);
-	return overfill(subject, &leader);
+	return overfill(tested, &leader);
 }
 
-static const char *mixed_group(const struct subject *subject)
+static const char *mixed_group(const struct tested_pmu *tested)
 {
-	const struct machine *machine = subject->machine;
+	const struct machine *machine = tested->machine;
 
 	vec_for_each(pmu, &machine->pmus) {
-		struct subject other = { .machine = machine, .pmu = pmu };
-		const bool both_core = pmu->is_core && subject->pmu->is_core;
-		/* Two core PMUs have no CPU in common, but can measure the same task. */
-		const pid_t pid = both_core ? 0 : -1;
-		const int cpu = both_core ? -1 : subject->cpu;
+		struct tested_pmu other = { .machine = machine, .pmu = pmu };
+		const bool both_core = pmu->is_core && tested->pmu->is_core;
+		pid_t pid = -1;
+		int cpu = tested->cpu;
 
-		if (pmu == subject->pmu || !pmu_has_counters(pmu) ||
-		    !pmu_has_counters(subject->pmu) || !find_event(&other) ||
+		/* Two core PMUs have no CPU in common, but can measure the same task. */
+		if (both_core) {
+			pid = 0;
+			cpu = -1;
+		}
+		if (pmu == tested->pmu || !pmu_has_counters(pmu) ||
+		    !pmu_has_counters(tested->pmu) || !find_event(&other) ||
 		    (!both_core && other.cpu != cpu))
 			continue;
-		open_event(&subject->attr, pid, cpu, open_event(&other.attr, pid, cpu, -1));
+		open_event(&tested->attr, pid, cpu, open_event(&other.attr, pid, cpu, -1));
 		return NULL;
 	}
 	return "there is no second hardware PMU to mix it with";
 }
 
-/* A core PMU samples, but only so precisely. */
-static const char *sampling(const struct subject *subject)
+/* Asks for what the PMU must refuse: any sampling if uncore, else too high a precision. */
+static const char *sampling(const struct tested_pmu *tested)
 {
-	struct subject sampler = *subject;
+	struct tested_pmu sampler = *tested;
 	s64 most;
 
-	attr_set(&sampler.attr, FIELD_sample_period, 1000000);
-	if (subject->pmu->is_uncore)
+	attr_set(&sampler.attr, FIELD_sample_period, SAMPLE_PERIOD);
+	if (tested->pmu->is_uncore)
 		return own_event(&sampler);
-	if (machine_number(subject->machine, &most, "pmu/%s/caps/max_precise",
-			   subject->pmu->name) &&
+	if (machine_number(tested->machine, &most, "pmu/%s/caps/max_precise", tested->pmu->name) &&
 	    (u64)most < field_max(FIELD_precise_ip))
 		return open_with(&sampler, FIELD_precise_ip, most + 1);
 	return "it is not known to lack any kind of sampling";
 }
 
-static const char *exclusion(const struct subject *subject)
+static const char *exclusion(const struct tested_pmu *tested)
 {
-	return subject->pmu->is_uncore ? open_with(subject, FIELD_exclude_user, 1) :
-					 "it can tell user from kernel";
+	if (!tested->pmu->is_uncore)
+		return "it can tell user from kernel";
+	return open_with(tested, FIELD_exclude_user, 1);
 }
 
 enum status exercise(const struct machine *machine, const struct pmu *pmu, const char *name)
 {
 	static const struct {
 		const char *name;
-		const char *(*run)(const struct subject *subject);
+		const char *(*run)(const struct tested_pmu *tested);
 	} cases[] = {
 		{ "own-event", own_event },	{ "foreign-type", foreign_type },
 		{ "large-group", large_group }, { "software-leader", software_leader },
 		{ "mixed-group", mixed_group }, { "sampling", sampling },
 		{ "exclusion", exclusion },
 	};
-	struct subject subject = { .machine = machine, .pmu = pmu };
+	struct tested_pmu tested = { .machine = machine, .pmu = pmu };
 	struct near_names near = { .wanted = name };
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -188,14 +194,15 @@ enum status exercise(const struct machine *machine, const struct pmu *pmu, const
 		near_names_offer(&near, cases[i].name);
 		if (!streq(cases[i].name, name))
 			continue;
-		if (!find_event(&subject))
+		if (!find_event(&tested))
 			return fail_now(
 				"the PMU %s takes none of the events that it lists, nor a config below %d; is this root?",
 				pmu->name, CONFIGS_TRIED);
-		reason = cases[i].run(&subject);
-		if (reason)
-			printf("not for the PMU %s: %s\n", pmu->name, reason);
-		return reason ? STATUS_SKIP : STATUS_PASS;
+		reason = cases[i].run(&tested);
+		if (!reason)
+			return STATUS_PASS;
+		printf("not for the PMU %s: %s\n", pmu->name, reason);
+		return STATUS_SKIP;
 	}
 	return fail_now("unknown case '%s'; the nearest is '%s'", name, near.best[0]);
 }

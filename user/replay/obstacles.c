@@ -74,8 +74,7 @@ static enum cpu_state cpu_state(const struct machine *machine, const struct pmu 
 	struct cpulist cpus;
 
 	if (!machine_cpus(machine, NULL, &cpus) || !cpulist_has(&cpus, cpu)) {
-		if (cpulist_parse(&cpus, machine_fact(machine, "cpu/possible")) &&
-		    cpulist_has(&cpus, cpu))
+		if (machine_cpu_is_possible(machine, cpu))
 			return CPU_OFFLINE;
 		return CPU_ABSENT;
 	}

@@ -48,7 +48,9 @@ static bool is_pmu_in_use(const struct schedule_check *check, const struct call 
 	if (!pmu)
 		return false;
 	busy = &check->busy_cpus[pmu - capture->machine.pmus.at];
-	return cpu == -1 ? cpulist_count(busy) : cpulist_has(busy, cpu);
+	if (cpu == -1)
+		return cpulist_count(busy);
+	return cpulist_has(busy, cpu);
 }
 
 static enum run_result judge_unscheduled(const struct schedule_check *check,

@@ -2,7 +2,7 @@
 #include <fnmatch.h>
 
 #include "events/mapfile.h"
-#include "events/owner.h"
+#include "events/pmu_filter.h"
 
 #define UNCORE "uncore_"
 #define MIN_HEX_SUFFIX 3
@@ -36,7 +36,7 @@ const char *pmu_own_cpuid(const struct machine *machine, const struct pmu *pmu)
 	return own;
 }
 
-/* What tells the boxes of one kind apart: _0, 12, _1f00. */
+/* The suffix that tells uncore PMUs of one kind apart: _0, 12, _1f00. */
 static bool is_box_number(const char *suffix)
 {
 	suffix += *suffix == '_';
@@ -44,12 +44,19 @@ static bool is_box_number(const char *suffix)
 	       (strlen(suffix) >= MIN_HEX_SUFFIX && !suffix[strspn(suffix, "0123456789abcdef")]);
 }
 
+static const char *without_uncore(const char *name)
+{
+	if (skip_prefix(name, UNCORE))
+		name += strlen(UNCORE);
+	return name;
+}
+
 /* A @kind such as "hisi_sccl,l3c" has pieces that occur in order. */
 static bool is_of_kind(const struct pmu *pmu, const char *kind)
 {
-	const char *name = skip_prefix(pmu->name, UNCORE) ?: pmu->name;
+	const char *name = without_uncore(pmu->name);
 
-	kind = skip_prefix(kind, UNCORE) ?: kind;
+	kind = without_uncore(kind);
 	for (bool first = true;; first = false) {
 		const size_t len = strcspn(kind, ",");
 
@@ -65,39 +72,48 @@ static bool is_of_kind(const struct pmu *pmu, const char *kind)
 	return !*name || (is_box_number(name) && pmu->is_uncore);
 }
 
-static bool is_owners_kind_of_core(const struct owner *owner, const struct machine *machine,
-				   const struct pmu *pmu)
+static bool is_same_kind_of_core(const struct pmu_filter *filter, const struct machine *machine,
+				 const struct pmu *pmu)
 {
 	const char *cpuid = pmu_own_cpuid(machine, pmu);
 
-	if (!cpuid || !owner->cpuid)
-		return cpuid == owner->cpuid;
-	return streq(cpuid, owner->cpuid);
+	if (!cpuid || !filter->cpuid)
+		return cpuid == filter->cpuid;
+	return streq(cpuid, filter->cpuid);
 }
 
-bool owner_includes(const struct owner *owner, const struct machine *machine, const struct pmu *pmu)
+int pmu_filter_compare_units(const struct pmu_filter *a, const struct pmu_filter *b)
 {
-	const char *kind = owner->unit, *identifier;
+	if (a->unit && b->unit)
+		return strcmp(a->unit, b->unit);
+	return COMPARE(!b->unit, !a->unit);
+}
+
+bool pmu_filter_matches(const struct pmu_filter *filter, const struct machine *machine,
+			const struct pmu *pmu)
+{
+	const char *kind = filter->unit, *identifier;
 
 	if (!kind || streq(kind, "default_core"))
-		return pmu->is_core && is_owners_kind_of_core(owner, machine, pmu);
+		return pmu->is_core && is_same_kind_of_core(filter, machine, pmu);
 	for (size_t i = 0; i < ARRAY_SIZE(odd_units); i++)
-		if (streq(owner->unit, odd_units[i].unit))
+		if (streq(filter->unit, odd_units[i].unit))
 			kind = odd_units[i].pmu;
 	if (!is_of_kind(pmu, kind))
 		return false;
-	if (!owner->compat)
+	if (!filter->compat)
 		return true;
 	identifier = machine_fact(machine, "pmu/%s/identifier", pmu->name);
-	return identifier && pattern_matches(owner->compat, identifier, strlen(identifier));
+	return identifier && pattern_matches(filter->compat, identifier, strlen(identifier));
 }
 
-bool pmu_answers_to(const struct machine *machine, const struct pmu *pmu, const char *name)
+bool pmu_name_matches(const struct machine *machine, const struct pmu *pmu, const char *name)
 {
 	const struct pmu *exact = machine_pmu_by_name(machine, name);
+	const char *alias = machine_fact(machine, "pmu/%s/alias", pmu->name);
 
 	if (exact)
 		return exact == pmu;
 	return is_of_kind(pmu, name) || !fnmatch(name, pmu->name, 0) ||
-	       streq(name, machine_fact(machine, "pmu/%s/alias", pmu->name) ?: "/");
+	       (alias && streq(name, alias));
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From an encoding back to its names. A PMU's events are all encoded when one is first wanted. */
 #include "events/catalog.h"
-#include "events/owner.h"
+#include "events/pmu_filter.h"
 
 struct named {
 	u32 type;
@@ -59,7 +59,7 @@ static void add_names(struct catalog *catalog, const struct pmu *pmu)
 	if (!pmu_has_counters(pmu) || catalog_load(catalog) == LOOKUP_BROKEN)
 		return;
 	vec_for_each(event, &catalog->model.events)
-		if (owner_includes(&event->owner, catalog->machine, pmu))
+		if (pmu_filter_matches(&event->filter, catalog->machine, pmu))
 			add_name(catalog, pmu, event->name, event->terms);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "events/assume.h"
+#include "events/default_pmus.h"
 #include "events/mapfile.h"
 #include "util/text.h"
 
@@ -44,20 +44,20 @@ static void add_files(struct machine *machine, const char *pmu, const char *list
 static bool has_unit(const struct model *model, const char *unit)
 {
 	vec_for_each(event, &model->events)
-		if (streq(event->owner.unit ?: "", unit))
+		if (event->filter.unit && streq(event->filter.unit, unit))
 			return true;
 	return false;
 }
 
 static void add_dynamic_pmu(struct machine *machine, const char *name, const char *files)
 {
-	char *type __free = xasprintf("type %zu", ASSUMED_DYNAMIC_TYPE + machine->pmus.nr);
+	char *type __free = xasprintf("type %zu", FIRST_PLACEHOLDER_TYPE + machine->pmus.nr);
 
 	add_files(machine, name, type);
 	add_files(machine, name, files);
 }
 
-enum lookup assume_core_pmus(struct machine *machine, struct catalog *catalog)
+enum lookup add_default_pmus(struct machine *machine, struct catalog *catalog)
 {
 	static const char *const small_cores[] = { "cpu_atom", "cpu_lowpower" };
 	const enum lookup result = catalog_load(catalog);
@@ -67,8 +67,10 @@ enum lookup assume_core_pmus(struct machine *machine, struct catalog *catalog)
 		return result;
 	if (has_unit(&catalog->model, "cpu_core"))
 		name = "cpu_core";
-	if (streq(cpuid_arch(cpuid), "x86"))
-		files = skip_prefix(cpuid, "GenuineIntel") ? intel_files : amd_files;
+	if (skip_prefix(cpuid, "GenuineIntel"))
+		files = intel_files;
+	else if (streq(cpuid_arch(cpuid), "x86"))
+		files = amd_files;
 
 	add_files(machine, "software", "type 1");
 	add_files(machine, name, "cpus 0;type 4");
