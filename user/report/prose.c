@@ -191,26 +191,26 @@ static void print_why_empty(FILE *out, const struct capture *capture)
 			    "them, read that and make no call, even as root.");
 }
 
-void print_epilogue(FILE *out, struct view *view, const struct story *story, u64 nr_calls)
+void print_epilogue(FILE *out, struct view *view, const struct retries *retries, u64 nr_calls)
 {
 	const int status = view->capture->end.wait_status;
 	FILE *line;
 
 	if (!nr_calls)
 		print_why_empty(out, view->capture);
-	if (!status || !story->last_failure)
+	if (!status || !retries->last_failure)
 		return;
 	line = view_begin(view);
 	fprintf(line, "The command %s %d. The last failure that it did not recover from: ",
 		WIFSIGNALED(status) ? "died of signal" : "exited with",
 		WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
-	if (story->failed_operation) {
-		print_operation(line, story->failed_operation);
+	if (retries->failed_operation) {
+		print_operation(line, retries->failed_operation);
 		fputs(", on ", line);
 	} else {
-		fprintf(line, "%s, opening ", errno_name(call_errno(story->last_failure)));
+		fprintf(line, "%s, opening ", errno_name(call_errno(retries->last_failure)));
 	}
-	describe_name(line, view, story->last_failure);
+	describe_name(line, view, retries->last_failure);
 	fputc('.', line);
 	put_wrapped(out, "", view_end(view));
 }

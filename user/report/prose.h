@@ -4,7 +4,8 @@
 #define REPORT_PROSE_H
 
 #include "diagnose/cause.h"
-#include "diagnose/story.h"
+#include "diagnose/notes.h"
+#include "diagnose/retries.h"
 #include "report/describe.h"
 
 /* "perf[123]", or "java[4567, 1 inside]" in a container. */
@@ -28,6 +29,6 @@ void print_operation(FILE *out, const struct operation *operation);
 void print_operation_cause(FILE *out, const char *indent, struct view *view,
 			   const struct call *call, const struct operation *operation);
 /* Why there may be no calls, or what a command that failed last failed at. May print nothing. */
-void print_epilogue(FILE *out, struct view *view, const struct story *story, u64 nr_calls);
+void print_epilogue(FILE *out, struct view *view, const struct retries *retries, u64 nr_calls);
 
 #endif /* REPORT_PROSE_H */

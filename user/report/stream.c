@@ -107,13 +107,15 @@ static void print_lifetime(struct tracer *tracer, const struct perfattr_header *
 /* What only the whole can tell. */
 static void print_ending(struct tracer *tracer)
 {
-	struct story story __cleanup(story_free);
+	struct retries retries __cleanup(retries_free);
+	u8 *all_notes __free = NULL;
 	u8 told = 0;
 
 	mark_probes(&tracer->capture);
-	story_build(&story, &tracer->capture);
+	retries_find(&retries, &tracer->capture);
+	all_notes = notes_find(&tracer->capture);
 	vec_for_each(call, &tracer->capture.calls) {
-		const u8 notes = story.episodes[(*call)->index].notes & ~told;
+		const u8 notes = all_notes[(*call)->index] & ~told;
 
 		if (!notes || !filter_passes(tracer->filter, &tracer->capture, *call))
 			continue;
@@ -122,7 +124,7 @@ static void print_ending(struct tracer *tracer)
 		print_notes(tracer->out, "  ", &tracer->view, notes, *call);
 		told |= notes;
 	}
-	print_epilogue(tracer->out, &tracer->view, &story, tracer->nr_calls);
+	print_epilogue(tracer->out, &tracer->view, &retries, tracer->nr_calls);
 }
 
 static void print_record(struct tracer *tracer, const struct perfattr_header *record,

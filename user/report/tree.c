@@ -14,7 +14,8 @@ struct printer {
 	FILE *out;
 	struct view *view;
 	const struct filter *filter;
-	struct story story;
+	struct retries retries;
+	u8 *notes;
 	/* By an event's number: the same call, refused on other CPUs; and whether it is one. */
 	const struct event **exceptions;
 	bool *is_exception;
@@ -26,9 +27,9 @@ struct margin {
 	const char *rest;
 };
 
-static const struct episode *episode_of(const struct printer *printer, const struct call *call)
+static const struct retry *retry_info(const struct printer *printer, const struct call *call)
 {
-	return &printer->story.episodes[call->index];
+	return &printer->retries.by_call[call->index];
 }
 
 static bool passes(const struct printer *printer, const struct call *call)
@@ -40,7 +41,7 @@ static bool passes(const struct printer *printer, const struct call *call)
 static bool is_told_later(const struct printer *printer, const struct event *event)
 {
 	for (size_t i = 0; i < event->nr_all_calls; i++) {
-		const struct call *next = episode_of(printer, event->calls[i])->retried_as;
+		const struct call *next = retry_info(printer, event->calls[i])->retried_as;
 
 		if (!next || next->is_probe || !passes(printer, next))
 			return false;
@@ -51,7 +52,7 @@ static bool is_told_later(const struct printer *printer, const struct event *eve
 static void print_try(struct printer *printer, const char *indent, size_t number,
 		      const struct call *call)
 {
-	const struct call *before = episode_of(printer, call)->retry_of;
+	const struct call *before = retry_info(printer, call)->retry_of;
 	FILE *line = view_begin(printer->view);
 
 	fprintf(line, "try %zu: ", number);
@@ -75,16 +76,16 @@ static void print_try(struct printer *printer, const char *indent, size_t number
 
 static void print_chain(struct printer *printer, const char *indent, const struct call *last)
 {
-	const struct call *first = last, *last_refused = episode_of(printer, last)->retry_of;
+	const struct call *first = last, *last_refused = retry_info(printer, last)->retry_of;
 	size_t nr = 1, number = 1;
 	FILE *line;
 
 	if (!last_refused)
 		return;
-	for (; episode_of(printer, first)->retry_of; nr++)
-		first = episode_of(printer, first)->retry_of;
+	for (; retry_info(printer, first)->retry_of; nr++)
+		first = retry_info(printer, first)->retry_of;
 	for (const struct call *call = first; number <= nr;
-	     call = episode_of(printer, call)->retried_as, number++)
+	     call = retry_info(printer, call)->retried_as, number++)
 		if (number < MAX_TRIES_SHOWN || number == nr)
 			print_try(printer, indent, number, call);
 	if (call_refused(last))
@@ -204,7 +205,7 @@ static void print_heading(struct printer *printer, const struct margin *margin,
 	print_oddities(out, call);
 	if (call_refused(call))
 		fprintf(out, ": %s%s", errno_name(call_errno(call)),
-			episode_of(printer, call)->recovered ? " (recovered)" : "");
+			retry_info(printer, call)->recovered ? " (recovered)" : "");
 	fputc('\n', out);
 }
 
@@ -240,7 +241,7 @@ static void print_event(struct printer *printer, const struct margin *margin,
 	print_operations(printer, margin->rest, event);
 	print_lifetime(printer, margin->rest, event);
 	for (size_t i = 0; i < event->nr_all_calls; i++)
-		notes |= episode_of(printer, event->calls[i])->notes;
+		notes |= printer->notes[event->calls[i]->index];
 	print_notes(printer->out, margin->rest, printer->view, notes, call);
 }
 
@@ -333,7 +334,8 @@ void print_trees(FILE *out, struct view *view, const struct filter *filter, bool
 	VEC(call_vec *) processes = {};
 	size_t nr_probes = 0;
 
-	story_build(&printer.story, view->capture);
+	retries_find(&printer.retries, view->capture);
+	printer.notes = notes_find(view->capture);
 	vec_for_each(call, &view->capture->calls) {
 		const u64 pid = (u64)(*call)->raw.caller.own_pid << 32 | (*call)->raw.caller.pid;
 		call_vec *calls;
@@ -353,7 +355,8 @@ void print_trees(FILE *out, struct view *view, const struct filter *filter, bool
 	if (nr_probes)
 		fprintf(out, "%zu feature probe%s set aside; --probes keep shows them.\n",
 			nr_probes, plural(nr_probes));
-	print_epilogue(out, view, &printer.story, view->capture->calls.nr);
-	story_free(&printer.story);
+	print_epilogue(out, view, &printer.retries, view->capture->calls.nr);
+	retries_free(&printer.retries);
+	free(printer.notes);
 	vec_free(&processes);
 }
