@@ -82,10 +82,10 @@ static void fuzz_format(const char *text, size_t len __maybe_unused)
 	vec_free(&found);
 }
 
-static int answer(void *context __maybe_unused, enum question question, const char *about,
+static int answer(void *context __maybe_unused, enum constant_kind kind, const char *name,
 		  double *value)
 {
-	*value = (double)((strlen(about) + question) % 2);
+	*value = (double)((strlen(name) + kind) % 2);
 	return 0;
 }
 
@@ -93,7 +93,7 @@ static void fuzz_formula(const char *text, size_t len __maybe_unused)
 {
 	strvec identifiers __cleanup(strvec_free) = {};
 
-	formula_identifiers(text, &(struct formula_oracle){ answer, NULL }, &identifiers);
+	formula_identifiers(text, &(struct formula_context){ answer, NULL }, &identifiers);
 }
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t len)

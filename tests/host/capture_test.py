@@ -125,7 +125,7 @@ def test_order_holds_on_a_coarse_clock():
 
     spec, program = outputs(0)
     lacks(spec, 'instructions')
-    assert program.index('close(fd_0)') < program.index('int fd_1'), program
+    assert program.index('.event = 0, .closes') < program.index('.event = 1,'), program
     equal((spec, program), outputs(1000))
 
 
