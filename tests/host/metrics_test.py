@@ -9,6 +9,7 @@ import json
 import os
 import re
 
+from attrs import CACHE, HARDWARE
 from captures import AMD_FORMATS, INTEL_FORMATS, Capture
 from harness import THOROUGH, TOP, equal, has, main, perfattr, read, run, write
 from sysfs import write_sysfs, pmu_files
@@ -145,7 +146,7 @@ def perfs_events(cpuid, sysfs, *arguments):
     log = run('perf', 'stat', '-vv', *arguments, 'true', status=None, env=environment).stderr
     # perf may test a feature while it is halfway through printing an attr.
     log = re.sub(
-        r'^-+\nperf_event_attr:\n(  .*\n)+-+\n.*: pid 0 .*\n.*failed.*\n', '', log, flags=re.M
+        r'^-+\nperf_event_attr:\n(  .*\n)+-+\n.*: pid 0 .*\n(.*failed.*\n)?', '', log, flags=re.M
     )
     found = set()
     for block in log.split('perf_event_attr:')[1:]:
@@ -154,7 +155,8 @@ def perfs_events(cpuid, sysfs, *arguments):
             int(attr.get(key, '0'), 0) for key in ('type', 'config', 'config1')
         )
         if 'sample_type' in attr and type < FIRST_TOOL_TYPE:
-            found.add((type, config, config1))
+            # Whether perf names the PMU in a generic config depends on the running kernel.
+            found.add((type, config & 0xFFFFFFFF if type in (HARDWARE, CACHE) else config, config1))
     return found
 
 
