@@ -251,6 +251,9 @@ static int add_need(struct binder *binder, const struct section *model, size_t l
 	struct encoding slots;
 
 	copy->variant = arena_strdup(binder->arena, need->name);
+	if (need->encoding.pmu && machine_nr_core_pmus(binder->machine) > 1 &&
+	    !strchr(need->name, '/'))
+		copy->variant = on_pmu(binder, need->name, need->encoding.pmu);
 	if (need->kind != NEED_FORMULA || is_shared)
 		copy->min_events = 0;
 	unconstrain(binder, copy, metric);
