@@ -3,10 +3,11 @@
 
 #include "capture/file.h"
 #include "cmd/loading.h"
-#include "driver/reproducer.h"
-#include "driver/review.h"
+#include "live/holders.h"
 #include "live/module.h"
 #include "live/session.h"
+#include "replay/compare.h"
+#include "replay/reproducer.h"
 
 static const char *output;
 static bool enables, as_c;
@@ -18,7 +19,7 @@ static const struct cmd_option options[] = {
 	{},
 };
 
-static int perform(struct replay *replay, struct recording *recording)
+static int perform(struct replay *replay, struct recording *recording, struct capture *holders)
 {
 	const struct child child = { .function = replay_perform, .argument = replay };
 	struct session session = { .child = &child,
@@ -30,34 +31,46 @@ static int perform(struct replay *replay, struct recording *recording)
 	if (recording_start(recording))
 		return -1;
 	error = session_run(&session);
+	/* The events of other programs may have kept a group off its PMU. */
+	if (!error && !session.signal && replay->enables)
+		error = holders_read(holders);
 	module_release();
-	error |= recording_stop(recording);
+	if (recording_stop(recording))
+		error = -1;
 	if (session.signal)
 		signals_die(session.signal);
-	if (!error && (session.signal || session.end.wait_status))
+	if (error)
+		return -1;
+	if (session.signal || session.end.wait_status)
 		return fail("the replay was cut short");
-	return error ?: capture_check_whole(&recording->capture);
+	return capture_check_whole(&recording->capture);
 }
 
-static enum status replay_and_review(struct view *view)
+static enum status replay_and_compare(struct view *view)
 {
-	const size_t fates_size = (view->capture->calls.nr + 1) * sizeof(struct fate);
+	const size_t shared_size = (view->capture->calls.nr + 1) * sizeof(struct replayed_call);
 	struct machine here __cleanup(machine_free) = {};
+	struct capture holders __cleanup(capture_free) = {};
 	struct recording recording = { .path = output };
 	struct view new_view __cleanup(view_free) = view_of(&recording.capture);
-	struct replay replay = { view->capture, &here, reaches_out, enables,
-				 mmap(NULL, fates_size, PROT_READ | PROT_WRITE,
-				      MAP_SHARED | MAP_ANONYMOUS, -1, 0) };
+	struct replay replay = {
+		.capture = view->capture,
+		.here = &here,
+		.allows_intrusive = reaches_out,
+		.enables = enables,
+		.calls = mmap(NULL, shared_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+			      -1, 0),
+	};
 	enum status status;
 
-	if (replay.fates == MAP_FAILED)
+	if (replay.calls == MAP_FAILED)
 		out_of_memory();
-	if (machine_snapshot(&here, NULL) || perform(&replay, &recording))
+	if (machine_snapshot(&here, NULL) || perform(&replay, &recording, &holders))
 		status = report_error();
 	else
-		status = replay_review(stdout, &replay, view, &new_view);
+		status = replay_compare(stdout, &replay, view, &new_view, &holders);
 	capture_free(&recording.capture);
-	munmap(replay.fates, fates_size);
+	munmap(replay.calls, shared_size);
 	return status;
 }
 
@@ -69,10 +82,10 @@ static enum status replay(int argc __maybe_unused, char **argv)
 	if (load_whole(&capture, argv[0]))
 		return report_error();
 	if (!as_c)
-		return replay_and_review(&view);
+		return replay_and_compare(&view);
 	if (output || enables)
 		return fail_now(
-			"--c only prints a program, so it goes with neither -o nor --enable");
+			"--c only prints a program, so it cannot be used with -o or --enable");
 	print_reproducer(stdout, &view, reaches_out);
 	return STATUS_PASS;
 }
@@ -80,7 +93,7 @@ static enum status replay(int argc __maybe_unused, char **argv)
 const struct cmd cmd_replay = {
 	.name = "replay",
 	.usage = "CAPTURE",
-	.summary = "Make the same calls on this kernel, and say what it answers otherwise",
+	.summary = "Make the same calls on this kernel, and report where its answers differ",
 	.example = "sudo perfattr replay --enable before.data",
 	.options = { options, reach_options, naming_options },
 	.min_operands = 1,

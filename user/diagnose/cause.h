@@ -4,23 +4,20 @@
 #define DIAGNOSE_CAUSE_H
 
 #include "capture/capture.h"
-
-#define MAX_CHANGES 6
-
-/* Another call than the one that was made. All zeros is the same call. */
-struct amendment {
-	struct change {
-		enum field_id field; /* of the attr, or pid, cpu or flags */
-		u64 value;
-	} changes[MAX_CHANGES];
-	u8 nr_changes;
-	bool leaves_group;
-};
+#include "diagnose/amendment.h"
 
 enum certainty {
 	CAUSE_UNKNOWN,
 	CAUSE_LIKELY,
 	CAUSE_CERTAIN, /* the call breaks the rule, and the errno is that rule's */
+};
+
+/* The limits that can refuse a call. */
+enum sysctl {
+	SYSCTL_NONE,
+	SYSCTL_PARANOID,
+	SYSCTL_MAX_SAMPLE_RATE,
+	SYSCTL_MAX_STACK,
 };
 
 struct cause {
@@ -29,6 +26,7 @@ struct cause {
 	char text[256]; /* not yet escaped */
 	struct amendment fix;
 	const char *advice; /* another fix, which is no change to the call; or NULL */
+	enum sysctl sysctl; /* the one whose value refused the call, if any */
 };
 
 void find_cause(const struct capture *capture, const struct call *call, struct cause *cause);
@@ -36,7 +34,8 @@ void find_cause(const struct capture *capture, const struct call *call, struct c
 void find_operation_cause(const struct capture *capture, const struct call *call,
 			  const struct perfattr_operation *operation, struct cause *cause);
 
-/* "set precise_ip = 0 and open it outside the group" */
-void amendment_print(FILE *out, const struct amendment *amendment, const struct call *call);
+/* False if the capture does not say. */
+bool sysctl_at_call(const struct capture *capture, const struct call *call, enum sysctl sysctl,
+		    s64 *value);
 
 #endif /* DIAGNOSE_CAUSE_H */

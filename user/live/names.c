@@ -109,17 +109,6 @@ static char *tracepoint_name(struct namer *namer, u64 id)
 	return xstrdup(name);
 }
 
-u64 tracepoint_id(const char *name)
-{
-	DIR *events __cleanup(closedir_at) = open_trace_events();
-	char *path __free = xstrdup(name);
-
-	if (!events || !strchr(path, ':') || strpbrk(path, "/."))
-		return 0;
-	*strchr(path, ':') = '/';
-	return read_tracepoint_id(events, path);
-}
-
 /* False if it has been seen before. */
 static bool mark_seen(struct map *seen, u64 id)
 {

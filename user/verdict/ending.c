@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 
 #include "attr/value.h"
-#include "diagnose/story.h"
+#include "diagnose/retries.h"
 #include "util/shell.h"
 #include "util/text.h"
 #include "verdict/ending.h"
@@ -49,13 +49,13 @@ static bool measured_despite(const struct capture *capture, const struct call *r
 /* The refused call after which its process gave up; NULL if there is none. */
 static const struct call *fatal_refusal(const struct capture *capture)
 {
-	struct story story __cleanup(story_free);
+	struct retries retries __cleanup(retries_free);
 
-	story_build(&story, capture);
-	if (!story.last_failure || story.failed_operation ||
-	    measured_despite(capture, story.last_failure))
+	retries_find(&retries, capture);
+	if (!retries.last_failure || retries.failed_operation ||
+	    measured_despite(capture, retries.last_failure))
 		return NULL;
-	return story.last_failure;
+	return retries.last_failure;
 }
 
 /* Whether perf's wrong status only means that this machine, or this perf, lacks a feature. */

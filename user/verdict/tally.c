@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "diagnose/story.h"
+#include "diagnose/retries.h"
 #include "verdict/tally.h"
 
 /* Groups are left aside: perf opens a member alone once its leader has been refused. */
@@ -56,7 +56,7 @@ static bool fits_but_for_count(struct match *match, const struct section *sectio
 }
 
 static bool contradicts(struct match *match, const struct index *sections,
-			const struct story *fallbacks, const struct event *event)
+			const struct retries *fallbacks, const struct event *event)
 {
 	const struct call *call = event_call(event);
 
@@ -65,7 +65,7 @@ static bool contradicts(struct match *match, const struct index *sections,
 	if (call_refused(call) || !call->attr)
 		return true;
 	/* Such as the clock that perf samples once cycles, which the spec wants, is refused. */
-	if (fallbacks && fallbacks->episodes[call->index].retry_of)
+	if (fallbacks && fallbacks->by_call[call->index].retry_of)
 		return false;
 	index_find(sections, NULL, call->attr, &match->found);
 	vec_for_each(section, &match->found)
@@ -77,12 +77,12 @@ static bool contradicts(struct match *match, const struct index *sections,
 bool has_contradicting_event(struct match *match, const struct tally *tally)
 {
 	struct index sections __cleanup(index_free) = {};
-	struct story story __cleanup(story_free) = {};
-	const struct story *fallbacks = NULL;
+	struct retries retries __cleanup(retries_free) = {};
+	const struct retries *fallbacks = NULL;
 
 	if (tally_is_only_refusals(tally)) {
-		story_build(&story, match->rules.capture);
-		fallbacks = &story;
+		retries_find(&retries, match->rules.capture);
+		fallbacks = &retries;
 	}
 	/* On a hybrid CPU, perf opens its tracking dummy last, and may not have got that far. */
 	if (match->rules.relaxations)
