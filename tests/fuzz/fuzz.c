@@ -11,7 +11,7 @@
 #include "report/stream.h"
 #include "report/tree.h"
 #include "spec/auxv.h"
-#include "topology/probes.h"
+#include "topology/feature_tests.h"
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t len);
 
@@ -36,11 +36,11 @@ static void fuzz_capture(const char *bytes, size_t len)
 		capture_file_read(path, tracer_sink, &tracer);
 	}
 	capture_load(&capture, path);
-	mark_probes(&capture);
-	print_trees(nowhere, &view, &everything, len % NR_PROBE_POLICIES);
-	generate_spec(nowhere, &view, len % NR_PROBE_POLICIES);
+	mark_feature_tests(&capture);
+	print_trees(nowhere, &view, &everything, len % NR_FEATURE_TEST_POLICIES);
+	generate_spec(nowhere, &view, len % NR_FEATURE_TEST_POLICIES);
 	print_reproducer(nowhere, &view, true);
-	if (print_diff(nowhere, &view, &view, PROBES_KEEP))
+	if (print_diff(nowhere, &view, &view, FEATURE_TESTS_KEEP))
 		abort();
 	judge_text("[event]\nevent = cycles\ncount = cpus\n[event-2]\ngroup = event\nothers = 0\n",
 		   &capture, &result);

@@ -212,17 +212,17 @@ TEST_F_TIMEOUT(stress, callers_killed_inside_the_call, TIMEOUT)
 {
 	pthread_t threads[20];
 	struct trap trap;
-	pid_t victim;
+	pid_t subject;
 
 	if (!trap_set(&trap))
 		SKIP(return, "needs userfaultfd");
-	victim = fork();
-	if (!victim) {
+	subject = fork();
+	if (!subject) {
 		if (trap_set(&trap) && trap_threads(&trap, threads, ARRAY_SIZE(threads)))
 			raise(SIGKILL);
 		_exit(0);
 	}
-	EXPECT_EQ(-1, finish(victim));
+	EXPECT_EQ(-1, finish(subject));
 	EXPECT_EQ(ARRAY_SIZE(threads), accounted(&self->tally));
 }
 

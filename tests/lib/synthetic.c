@@ -78,14 +78,14 @@ void judge_text(const char *text, struct capture *capture, struct result *result
 	char *path __free = xasprintf("/proc/self/fd/%d", file);
 	struct spec spec __cleanup(spec_free) = {};
 	const struct judge_options options = {};
-	struct evidence evidence;
+	struct prepared_capture prepared;
 
 	result_free(result);
 	if (text_write_file(path, text) || spec_load(&spec, path, &options.spec)) {
 		result_set(result, OUTCOME_ERROR, "%s", last_error());
 		return;
 	}
-	evidence_init(&evidence, capture);
-	judge(&spec, &evidence, &options, result);
-	evidence_free(&evidence);
+	prepared_capture_init(&prepared, capture);
+	judge(&spec, &prepared, &options, result);
+	prepared_capture_free(&prepared);
 }

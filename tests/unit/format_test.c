@@ -28,7 +28,7 @@ TEST(filter_keeps_what_it_does_not_know)
 {
 	const struct filter refused = { .refused = true };
 	record_buffer sent = {}, got = {};
-	struct sieve sieve = { .filter = &refused, .sink = collect, .context = &got };
+	struct record_filter record_filter = { .filter = &refused, .sink = collect, .context = &got };
 	struct perfattr_release *release;
 	struct perfattr_call *call;
 
@@ -42,10 +42,10 @@ TEST(filter_keeps_what_it_does_not_know)
 	release = append_grown(&sent, PERFATTR_RELEASE, sizeof(*release));
 	release->id = 1;
 
-	ASSERT_EQ(0, sieve_sink(&sieve, sent.at, sent.nr * sizeof(u64)));
+	ASSERT_EQ(0, record_filter_sink(&record_filter, sent.at, sent.nr * sizeof(u64)));
 	ASSERT_EQ(sent.nr, got.nr);
 	EXPECT_EQ(0, memcmp(sent.at, got.at, sent.nr * sizeof(u64)));
-	sieve_free(&sieve);
+	record_filter_free(&record_filter);
 	vec_free(&sent);
 	vec_free(&got);
 }

@@ -67,7 +67,7 @@ static char *generate(struct capture *capture)
 	char *text;
 	FILE *out = text_stream(&text);
 
-	generate_spec(out, &view, PROBES_KEEP);
+	generate_spec(out, &view, FEATURE_TESTS_KEEP);
 	fclose(out);
 	return text;
 }
@@ -78,7 +78,7 @@ static size_t count_changes(struct capture *old, struct capture *new)
 			     new_view __cleanup(view_free) = view_of(new);
 	FILE *nowhere __fclose = fopen("/dev/null", "we");
 
-	return print_diff(nowhere, &old_view, &new_view, PROBES_KEEP);
+	return print_diff(nowhere, &old_view, &new_view, FEATURE_TESTS_KEEP);
 }
 
 FIXTURE(runs)

@@ -18,11 +18,11 @@
 /* Flipping a high bit is unlikely to turn one of the events into another of them. */
 #define HIGHEST_FLIPPED_BIT 19
 
-struct victim {
+struct subject {
 	struct __test_metadata *test;
 	const char *spec_path;
 	struct capture capture;
-	struct evidence evidence;
+	struct prepared_capture prepared;
 	struct spec spec; /* bound to the capture's machine */
 	call_vec calls; /* as they were captured, with a copy of each in @originals */
 	struct call *originals;
@@ -107,76 +107,76 @@ static bool may_take(const struct section *section, const struct call *call)
 	return section->place == PLACE_ANY || call->raw.group_fd == -1;
 }
 
-static bool is_checked(const struct victim *victim, const struct call *call)
+static bool is_checked(const struct subject *subject, const struct call *call)
 {
 	return !call_refused(call) &&
-	       (!call->is_probe || victim->spec.config.probes == PROBES_KEEP);
+	       (!call->is_feature_test || subject->spec.config.feature_tests == FEATURE_TESTS_KEEP);
 }
 
-static bool has_section(const struct victim *victim, const struct call *call)
+static bool has_section(const struct subject *subject, const struct call *call)
 {
-	vec_for_each(section, &victim->spec.sections)
+	vec_for_each(section, &subject->spec.sections)
 		if (may_take(section, call))
 			return true;
-	return victim->spec.config.allow_unexpected;
+	return subject->spec.config.allow_unexpected;
 }
 
-static bool has_call(const struct victim *victim, const struct section *section)
+static bool has_call(const struct subject *subject, const struct section *section)
 {
-	vec_for_each(call, &victim->capture.calls)
-		if ((call_refused(*call) || is_checked(victim, *call)) && may_take(section, *call))
+	vec_for_each(call, &subject->capture.calls)
+		if ((call_refused(*call) || is_checked(subject, *call)) && may_take(section, *call))
 			return true;
 	return false;
 }
 
 /* Some call has no section that could take it, or some required section has no call. */
-static bool must_fail(const struct victim *victim)
+static bool must_fail(const struct subject *subject)
 {
-	vec_for_each(call, &victim->capture.calls)
-		if (is_checked(victim, *call) && !has_section(victim, *call))
+	vec_for_each(call, &subject->capture.calls)
+		if (is_checked(subject, *call) && !has_section(subject, *call))
 			return true;
-	vec_for_each(section, &victim->spec.sections)
-		if (section->min_events && !section->leader && !has_call(victim, section))
+	vec_for_each(section, &subject->spec.sections)
+		if (section->min_events && !section->leader && !has_call(subject, section))
 			return true;
 	return false;
 }
 
-static void judge_again(struct victim *victim, struct result *result)
+static void judge_again(struct subject *subject, struct result *result)
 {
 	struct spec spec __cleanup(spec_free) = {};
 	const struct judge_options options = {};
 
-	for (int i = 0; i < NR_PROBE_POLICIES; i++) {
-		topology_free(&victim->evidence.topologies[i]);
-		victim->evidence.has_topology[i] = false;
+	for (int i = 0; i < NR_FEATURE_TEST_POLICIES; i++) {
+		topology_free(&subject->prepared.topologies[i]);
+		subject->prepared.has_topology[i] = false;
 	}
-	spec_load(&spec, victim->spec_path, &options.spec);
-	judge(&spec, &victim->evidence, &options, result);
+	spec_load(&spec, subject->spec_path, &options.spec);
+	judge(&spec, &subject->prepared, &options, result);
 }
 
-static void restore(struct victim *victim)
+static void restore(struct subject *subject)
 {
-	victim->capture.calls.nr = 0;
-	for (size_t i = 0; i < victim->calls.nr; i++) {
-		*victim->calls.at[i] = victim->originals[i];
-		vec_push(&victim->capture.calls, victim->calls.at[i]);
+	subject->capture.calls.nr = 0;
+	for (size_t i = 0; i < subject->calls.nr; i++) {
+		*subject->calls.at[i] = subject->originals[i];
+		vec_push(&subject->capture.calls, subject->calls.at[i]);
 	}
 }
 
 /* Undoes the mutation afterwards. The report must have one of the @texts, which NULL ends. */
-static void judge_mutant(struct victim *victim, const char *what, const char *const *texts)
+static void judge_mutant(struct subject *subject, const char *what, const char *const *texts)
 {
-	struct __test_metadata *_metadata = victim->test;
+	struct __test_metadata *_metadata = subject->test;
 	struct result result __cleanup(result_free) = {};
 	bool is_named = false;
 
-	if (!must_fail(victim)) {
-		restore(victim);
+	if (!must_fail(subject)) {
+		restore(subject);
 		return;
 	}
-	judge_again(victim, &result);
-	restore(victim);
-	victim->nr_mutants++;
+	judge_again(subject, &result);
+	restore(subject);
+	subject->nr_mutants++;
 	/* With nothing matched, a refused call that would have matched makes it a skip. */
 	if (result.outcome == OUTCOME_SKIP && strstr(result.reason, "was refused"))
 		result.outcome = OUTCOME_FAIL;
@@ -184,12 +184,12 @@ static void judge_mutant(struct victim *victim, const char *what, const char *co
 		is_named |= strstr(result.details, *texts) != NULL;
 	EXPECT_TRUE(result.outcome == OUTCOME_FAIL && is_named)
 	{
-		TH_LOG("%s with %s: %s\n%s", victim->spec_path, what, result.reason,
+		TH_LOG("%s with %s: %s\n%s", subject->spec_path, what, result.reason,
 		       result.details);
 	}
 }
 
-static void flip_field(struct victim *victim, const call_vec *calls, enum field_id id)
+static void flip_field(struct subject *subject, const call_vec *calls, enum field_id id)
 {
 	const u64 bit = BIT_ULL(MIN(fields[id].width - 1, HIGHEST_FLIPPED_BIT));
 	char *line __free = xasprintf("  %s: ", fields[id].name);
@@ -208,7 +208,7 @@ static void flip_field(struct victim *victim, const call_vec *calls, enum field_
 		other_line = "  event: ";
 	else if (id == FIELD_sample_freq)
 		other_line = "  sample_period: ";
-	judge_mutant(victim, fields[id].name, (const char *[]){ line, other_line, NULL });
+	judge_mutant(subject, fields[id].name, (const char *[]){ line, other_line, NULL });
 }
 
 static void leave_group(struct call *call)
@@ -238,78 +238,78 @@ static void remove_call(struct capture *capture, struct call *unwanted)
 }
 
 /* The calls have the same attr, and @are_all says that no other call has it. */
-static void mutate_calls(struct victim *victim, const call_vec *calls, bool are_all)
+static void mutate_calls(struct subject *subject, const call_vec *calls, bool are_all)
 {
 	/* What is left of an event that has lost one call is on too few CPUs. */
 	const char *count = are_all ? NULL : "  count: ";
 
 	for_each_field(id)
 		if (attr_has(calls->at[0]->attr, id))
-			flip_field(victim, calls, id);
-	flip_field(victim, calls, FIELD_flags);
+			flip_field(subject, calls, id);
+	flip_field(subject, calls, FIELD_flags);
 
 	vec_for_each(call, calls)
 		leave_group(*call);
-	judge_mutant(victim, "a member alone", (const char *[]){ "wrong group", count, NULL });
+	judge_mutant(subject, "a member alone", (const char *[]){ "wrong group", count, NULL });
 
 	vec_for_each(call, calls)
-		remove_call(&victim->capture, *call);
-	judge_mutant(victim, "an event dropped",
+		remove_call(&subject->capture, *call);
+	judge_mutant(subject, "an event dropped",
 		     (const char *[]){ "is missing", "wrong group", "was refused", count, NULL });
 }
 
 /* Mutates all the calls with this one's attr, and then only the last of them. */
-static void mutate_like(struct victim *victim, const struct call *model)
+static void mutate_like(struct subject *subject, const struct call *model)
 {
 	call_vec alike = {};
 
-	vec_for_each(call, &victim->calls)
-		if ((*call)->attr == model->attr && is_checked(victim, *call))
+	vec_for_each(call, &subject->calls)
+		if ((*call)->attr == model->attr && is_checked(subject, *call))
 			vec_push(&alike, *call);
 	if (alike.nr && alike.at[0] == model) {
-		mutate_calls(victim, &alike, true);
+		mutate_calls(subject, &alike, true);
 		if (alike.nr > 1)
-			mutate_calls(victim, &(call_vec){ vec_last(&alike), 1, 1 }, false);
+			mutate_calls(subject, &(call_vec){ vec_last(&alike), 1, 1 }, false);
 	}
 	vec_free(&alike);
 }
 
-static void add_call(struct victim *victim)
+static void add_call(struct subject *subject)
 {
 	static const struct attr stranger = { .words = { PERF_TYPE_BREAKPOINT } };
 	struct call call = { .raw = { .group_fd = -1, .id = 1 },
 			     .attr = &stranger,
 			     .kernel_attr = &stranger };
 
-	vec_push(&victim->capture.calls, &call);
-	judge_mutant(victim, "a call added", (const char *[]){ "unexpected call", NULL });
+	vec_push(&subject->capture.calls, &call);
+	judge_mutant(subject, "a call added", (const char *[]){ "unexpected call", NULL });
 }
 
-static void mutate(struct victim *victim)
+static void mutate(struct subject *subject)
 {
-	const struct pmu *core = machine_main_pmu(&victim->capture.machine);
-	struct __test_metadata *_metadata = victim->test;
+	const struct pmu *core = machine_main_pmu(&subject->capture.machine);
+	struct __test_metadata *_metadata = subject->test;
 
-	spec_load(&victim->spec, victim->spec_path, &(struct spec_options){});
-	spec_bind(&victim->spec, &(struct binding){ .catalog = &victim->evidence.view.catalog,
+	spec_load(&subject->spec, subject->spec_path, &(struct spec_options){});
+	spec_bind(&subject->spec, &(struct binding){ .catalog = &subject->prepared.view.catalog,
 						    .tested_pmu = core->name });
-	EXPECT_FALSE(must_fail(victim))
+	EXPECT_FALSE(must_fail(subject))
 	{
-		TH_LOG("%s passes, and should not", victim->spec_path);
+		TH_LOG("%s passes, and should not", subject->spec_path);
 	}
-	victim->originals = xcalloc(victim->capture.calls.nr, sizeof(*victim->originals));
-	vec_for_each(call, &victim->capture.calls) {
-		victim->originals[victim->calls.nr] = **call;
-		vec_push(&victim->calls, *call);
+	subject->originals = xcalloc(subject->capture.calls.nr, sizeof(*subject->originals));
+	vec_for_each(call, &subject->capture.calls) {
+		subject->originals[subject->calls.nr] = **call;
+		vec_push(&subject->calls, *call);
 	}
-	if (!victim->spec.config.allow_unexpected) {
-		vec_for_each(call, &victim->calls)
-			mutate_like(victim, *call);
-		add_call(victim);
+	if (!subject->spec.config.allow_unexpected) {
+		vec_for_each(call, &subject->calls)
+			mutate_like(subject, *call);
+		add_call(subject);
 	}
-	free(victim->originals);
-	vec_free(&victim->calls);
-	spec_free(&victim->spec);
+	free(subject->originals);
+	vec_free(&subject->calls);
+	spec_free(&subject->spec);
 }
 
 FIXTURE(saved){};
@@ -346,19 +346,19 @@ TEST_F_TIMEOUT(saved, every_mutant_fails_and_is_named, TIMEOUT)
 		const char *name = basename(files.gl_pathv[i]);
 		char *spec_path __free = xasprintf("%s/specs/%.*s", folder,
 						   (int)(strlen(name) - strlen(".data")), name);
-		struct victim victim = { .test = _metadata, .spec_path = spec_path };
+		struct subject subject = { .test = _metadata, .spec_path = spec_path };
 		struct result result __cleanup(result_free) = {};
 
-		ASSERT_EQ(0, capture_load(&victim.capture, files.gl_pathv[i]));
-		evidence_init(&victim.evidence, &victim.capture);
-		judge_again(&victim, &result);
+		ASSERT_EQ(0, capture_load(&subject.capture, files.gl_pathv[i]));
+		prepared_capture_init(&subject.prepared, &subject.capture);
+		judge_again(&subject, &result);
 		if (result.outcome == OUTCOME_PASS) {
-			mutate(&victim);
+			mutate(&subject);
 			nr_specs++;
-			nr_mutants += victim.nr_mutants;
+			nr_mutants += subject.nr_mutants;
 		}
-		evidence_free(&victim.evidence);
-		capture_free(&victim.capture);
+		prepared_capture_free(&subject.prepared);
+		capture_free(&subject.capture);
 	}
 	TH_LOG("%zu mutants of %zu specs", nr_mutants, nr_specs);
 	EXPECT_LE(variant->nr_specs, nr_specs);

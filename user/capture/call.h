@@ -28,7 +28,7 @@ struct call {
 	struct operation *operations; /* the latest first */
 
 	u32 index; /* in capture->calls */
-	bool is_probe; /* see topology/probes.h */
+	bool is_feature_test; /* see topology/feature_tests.h */
 };
 
 /* By enum perfattr_target. */

@@ -8,7 +8,7 @@
 
 /* Gives @sink every whole record. @path may be "-". A file that was cut short is no error here: see capture_check_whole(). */
 int capture_file_read(const char *path, record_sink_fn *sink, void *context);
-/* The same into @capture, with its feature probes not yet marked. */
+/* The same into @capture, with its feature tests not yet marked. */
 int capture_load(struct capture *capture, const char *path);
 
 /* Until the first records come, a file that is already at the path stays as it is. */

@@ -51,9 +51,9 @@ bool filter_passes(const struct filter *filter, const struct capture *capture,
 		is_within(capture_cgroup_path(capture, call->raw.target_id), filter->cgroup));
 }
 
-static struct open_event *find_open(const struct sieve *sieve, u64 id)
+static struct open_event *find_open(const struct record_filter *record_filter, u64 id)
 {
-	return map_find(&sieve->open_events, id, NULL, NULL);
+	return map_find(&record_filter->open_events, id, NULL, NULL);
 }
 
 static void free_open(void *item)
@@ -90,26 +90,26 @@ static void pass_group(struct open_event *leader, record_buffer *out)
 	}
 }
 
-static void forget(struct sieve *sieve, struct open_event *event)
+static void forget(struct record_filter *record_filter, struct open_event *event)
 {
 	if (event->leader)
 		leave_leader(event);
 	while (!TAILQ_EMPTY(&event->members))
 		leave_leader(TAILQ_FIRST(&event->members));
-	map_remove(&sieve->open_events, event->id, event);
+	map_remove(&record_filter->open_events, event->id, event);
 	free_open(event);
 }
 
-static void sift_call(struct sieve *sieve, const struct perfattr_call *raw, record_buffer *out)
+static void filter_call(struct record_filter *record_filter, const struct perfattr_call *raw, record_buffer *out)
 {
 	struct attr attr = {};
 	struct call call = { .attr = &attr };
-	struct open_event *leader = find_open(sieve, raw->group_id), *event;
+	struct open_event *leader = find_open(record_filter, raw->group_id), *event;
 	bool passes;
 
 	record_read(&call.raw, sizeof(call.raw), &raw->header);
 	memcpy(attr.words, record_attr(raw), MIN(raw->attr_len, sizeof(attr.words)));
-	passes = filter_passes(sieve->filter, &sieve->facts, &call);
+	passes = filter_passes(record_filter->filter, &record_filter->facts, &call);
 	if (passes && leader)
 		pass_group(leader, out);
 	if (passes)
@@ -119,7 +119,7 @@ static void sift_call(struct sieve *sieve, const struct perfattr_call *raw, reco
 	event = xcalloc(1, sizeof(*event));
 	event->id = raw->id;
 	TAILQ_INIT(&event->members);
-	map_add(&sieve->open_events, event->id, event);
+	map_add(&record_filter->open_events, event->id, event);
 	if (passes)
 		return;
 	event->held_back = memcpy(xcalloc(1, raw->header.size), raw, raw->header.size);
@@ -128,31 +128,31 @@ static void sift_call(struct sieve *sieve, const struct perfattr_call *raw, reco
 		TAILQ_INSERT_TAIL(&leader->members, event, in_leader);
 }
 
-static void sift_lifetime(struct sieve *sieve, const struct perfattr_header *record, u64 id,
+static void filter_release_or_operation(struct record_filter *record_filter, const struct perfattr_header *record, u64 id,
 			  record_buffer *out)
 {
-	struct open_event *event = find_open(sieve, id);
+	struct open_event *event = find_open(record_filter, id);
 
 	if (event && !event->held_back)
 		record_append_copy(out, record);
 	if (event && record->kind == PERFATTR_RELEASE)
-		forget(sieve, event);
+		forget(record_filter, event);
 }
 
-static void sift(struct sieve *sieve, const struct perfattr_header *record, record_buffer *out)
+static void filter_record(struct record_filter *record_filter, const struct perfattr_header *record, record_buffer *out)
 {
 	switch (record_kind(record)) {
 	case PERFATTR_CALL:
-		sift_call(sieve, (const void *)record, out);
+		filter_call(record_filter, (const void *)record, out);
 		return;
 	case PERFATTR_RELEASE:
-		sift_lifetime(sieve, record, ((const struct perfattr_release *)record)->id, out);
+		filter_release_or_operation(record_filter, record, ((const struct perfattr_release *)record)->id, out);
 		return;
 	case PERFATTR_OPERATION:
-		sift_lifetime(sieve, record, ((const struct perfattr_operation *)record)->id, out);
+		filter_release_or_operation(record_filter, record, ((const struct perfattr_operation *)record)->id, out);
 		return;
 	case RECORD_FACT:
-		capture_add(&sieve->facts, record);
+		capture_add(&record_filter->facts, record);
 		break;
 	case PERFATTR_HELLO:
 	case PERFATTR_LOST:
@@ -165,18 +165,18 @@ static void sift(struct sieve *sieve, const struct perfattr_header *record, reco
 	record_append_copy(out, record);
 }
 
-int sieve_sink(void *context, const void *records, size_t len)
+int record_filter_sink(void *context, const void *records, size_t len)
 {
-	struct sieve *sieve = context;
+	struct record_filter *record_filter = context;
 	record_buffer out = {};
 
 	for_each_record(record, records, len)
-		sift(sieve, record, &out);
-	return record_flush(&out, sieve->sink, sieve->context);
+		filter_record(record_filter, record, &out);
+	return record_flush(&out, record_filter->sink, record_filter->context);
 }
 
-void sieve_free(struct sieve *sieve)
+void record_filter_free(struct record_filter *record_filter)
 {
-	capture_free(&sieve->facts);
-	map_free_items(&sieve->open_events, free_open);
+	capture_free(&record_filter->facts);
+	map_free_items(&record_filter->open_events, free_open);
 }

@@ -21,7 +21,7 @@ bool filter_passes(const struct filter *filter, const struct capture *capture,
  * Passes on the records of the calls that a filter lets through. The group that such a call joins
  * goes with it, because the call cannot be understood alone. Set the first three; zero the rest.
  */
-struct sieve {
+struct record_filter {
 	const struct filter *filter;
 	record_sink_fn *sink;
 	void *context;
@@ -30,8 +30,8 @@ struct sieve {
 	struct map open_events; /* by id */
 };
 
-/* A record_sink_fn for a struct sieve. */
-int sieve_sink(void *sieve, const void *records, size_t len);
-void sieve_free(struct sieve *sieve);
+/* A record_sink_fn for a struct record_filter. */
+int record_filter_sink(void *record_filter, const void *records, size_t len);
+void record_filter_free(struct record_filter *record_filter);
 
 #endif /* CAPTURE_FILTER_H */

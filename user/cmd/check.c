@@ -3,14 +3,14 @@
 #include "cmd/options.h"
 #include "verdict/ktap.h"
 
-static void check_one(struct test *test, struct evidence *evidence)
+static void check_one(struct test *test, struct prepared_capture *prepared)
 {
 	struct spec spec __cleanup(spec_free) = {};
 
 	if (spec_load(&spec, test->path, &judging.spec))
 		result_set(&test->result, OUTCOME_ERROR, "%s", last_error());
 	else
-		judge(&spec, evidence, &judging, &test->result);
+		judge(&spec, prepared, &judging, &test->result);
 	apply_strictness(&judging, &test->result);
 }
 
@@ -18,20 +18,20 @@ static enum status check(int argc __maybe_unused, char **argv)
 {
 	struct capture capture __cleanup(capture_free) = {};
 	suite tests __cleanup(suite_free) = {};
-	struct evidence evidence;
+	struct prepared_capture prepared;
 
 	if (spec_options_check(&judging.spec) || suite_collect(&tests, argv + 1) ||
 	    capture_load(&capture, argv[0]))
 		return report_error();
 
-	evidence_init(&evidence, &capture);
+	prepared_capture_init(&prepared, &capture);
 	ktap_start(&tests);
 	vec_for_each(test, &tests) {
-		check_one(test, &evidence);
+		check_one(test, &prepared);
 		ktap_result(&tests, test);
 	}
 	ktap_finish(&tests);
-	evidence_free(&evidence);
+	prepared_capture_free(&prepared);
 	return suite_status(&tests);
 }
 

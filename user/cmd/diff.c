@@ -7,16 +7,16 @@ static enum status diff(int argc __maybe_unused, char **argv)
 	struct capture old __cleanup(capture_free) = {}, new __cleanup(capture_free) = {};
 	struct view old_view __cleanup(view_free) = view_of(&old),
 			     new_view __cleanup(view_free) = view_of(&new);
-	enum probe_policy probes = PROBES_DROP_PERFS;
+	enum feature_test_policy feature_tests = FEATURE_TESTS_DROP_PERFS;
 	size_t nr;
 
-	if (probes_from_options(&probes) || load_whole(&old, argv[0]) || load_whole(&new, argv[1]))
+	if (feature_tests_from_options(&feature_tests) || load_whole(&old, argv[0]) || load_whole(&new, argv[1]))
 		return report_error();
-	mark_probes(&old);
-	mark_probes(&new);
-	nr = print_diff(stdout, &old_view, &new_view, probes);
+	mark_feature_tests(&old);
+	mark_feature_tests(&new);
+	nr = print_diff(stdout, &old_view, &new_view, feature_tests);
 	printf("%zu difference%s", nr, plural(nr));
-	if (count_dropped_calls(&old, probes) || count_dropped_calls(&new, probes))
+	if (count_dropped_calls(&old, feature_tests) || count_dropped_calls(&new, feature_tests))
 		fputs("; feature probes set aside", stdout);
 	putchar('\n');
 	return nr ? STATUS_FAIL : STATUS_PASS;
@@ -27,7 +27,7 @@ const struct cmd cmd_diff = {
 	.usage = "OLD NEW",
 	.summary = "Say what changed between two captures",
 	.example = "perfattr diff before.data after.data",
-	.options = { probes_options, naming_options },
+	.options = { feature_tests_options, naming_options },
 	.min_operands = 2,
 	.max_operands = 2,
 	.run = diff,

@@ -6,12 +6,12 @@ static enum status gen(int argc __maybe_unused, char **argv)
 {
 	struct capture capture __cleanup(capture_free) = {};
 	struct view view __cleanup(view_free) = view_of(&capture);
-	enum probe_policy probes = PROBES_DROP_PERFS;
+	enum feature_test_policy feature_tests = FEATURE_TESTS_DROP_PERFS;
 
-	if (probes_from_options(&probes) || load_whole(&capture, argv[0]))
+	if (feature_tests_from_options(&feature_tests) || load_whole(&capture, argv[0]))
 		return report_error();
-	mark_probes(&capture);
-	if (generate_spec(stdout, &view, probes))
+	mark_feature_tests(&capture);
+	if (generate_spec(stdout, &view, feature_tests))
 		return report_error();
 	return STATUS_PASS;
 }
@@ -21,7 +21,7 @@ const struct cmd cmd_gen = {
 	.usage = "CAPTURE",
 	.summary = "Print a spec that the capture passes",
 	.example = "perfattr gen stat.data > test-my-stat",
-	.options = { probes_options, naming_options },
+	.options = { feature_tests_options, naming_options },
 	.min_operands = 1,
 	.max_operands = 1,
 	.run = gen,

@@ -2,22 +2,22 @@
 #include "capture/file.h"
 #include "cmd/loading.h"
 
-static const char *probes_option;
+static const char *feature_tests_option;
 
-const struct cmd_option probes_options[] = {
+const struct cmd_option feature_tests_options[] = {
 	{ "probes", 0, "WHICH", "keep, drop, or perf to drop only perf's feature probes",
-	  .text = &probes_option },
+	  .text = &feature_tests_option },
 	{},
 };
 
-int probes_from_options(enum probe_policy *probes)
+int feature_tests_from_options(enum feature_test_policy *feature_tests)
 {
-	if (!probes_option)
+	if (!feature_tests_option)
 		return 0;
-	for (*probes = 0; *probes < NR_PROBE_POLICIES; ++*probes)
-		if (streq(probes_option, probe_policy_names[*probes]))
+	for (*feature_tests = 0; *feature_tests < NR_FEATURE_TEST_POLICIES; ++*feature_tests)
+		if (streq(feature_tests_option, feature_test_policy_names[*feature_tests]))
 			return 0;
-	return fail("--probes is keep, drop or perf, not '%s'", probes_option);
+	return fail("--probes is keep, drop or perf, not '%s'", feature_tests_option);
 }
 
 int load_whole(struct capture *capture, const char *path)

@@ -4,12 +4,12 @@
 #define CMD_LOADING_H
 
 #include "cmd/options.h"
-#include "topology/probes.h"
+#include "topology/feature_tests.h"
 
-extern const struct cmd_option probes_options[];
+extern const struct cmd_option feature_tests_options[];
 
-/* Sets @probes from --probes, and leaves it as it is if the option was not given. */
-int probes_from_options(enum probe_policy *probes);
+/* Sets @feature_tests from --probes, and leaves it as it is if the option was not given. */
+int feature_tests_from_options(enum feature_test_policy *feature_tests);
 /* Fails if records were lost or the capture was cut short. */
 int load_whole(struct capture *capture, const char *path);
 

@@ -3,7 +3,7 @@
 #include "report/json.h"
 
 struct judge_options judging;
-bool as_json, reaches_out;
+bool as_json, allows_intrusive;
 static const char *filter_pid;
 static struct filter chosen_filter;
 
@@ -57,8 +57,8 @@ enum status report_error_to(FILE *out)
 	return report_error();
 }
 
-const struct cmd_option reach_options[] = {
+const struct cmd_option intrusive_options[] = {
 	{ "all", 0, NULL, "also k/uprobes, CPU-wide breakpoints and sigtrap",
-	  .flag = &reaches_out },
+	  .flag = &allows_intrusive },
 	{},
 };

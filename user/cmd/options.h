@@ -24,7 +24,7 @@ extern bool as_json;
 enum status report_error_to(FILE *out);
 
 /* --all, for replay and why: also make the calls that affect other processes. */
-extern const struct cmd_option reach_options[];
-extern bool reaches_out;
+extern const struct cmd_option intrusive_options[];
+extern bool allows_intrusive;
 
 #endif /* CMD_OPTIONS_H */

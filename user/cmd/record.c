@@ -15,14 +15,14 @@ static enum status record(int argc __maybe_unused, char **argv)
 	struct capture_writer writer;
 	struct session session = { .sink = capture_writer_sink, .context = &writer };
 	struct filter filter;
-	struct sieve sieve __cleanup(sieve_free) = { .filter = &filter,
+	struct record_filter record_filter __cleanup(record_filter_free) = { .filter = &filter,
 						     .sink = capture_writer_sink,
 						     .context = &writer };
 
 	if (filter_from_options(&filter) || capture_writer_open(&writer, output))
 		return report_error();
 	if (filter.pid || filter.comm || filter.cgroup || filter.pmu || filter.refused)
-		session = (struct session){ .sink = sieve_sink, .context = &sieve };
+		session = (struct session){ .sink = record_filter_sink, .context = &record_filter };
 	if (watch(&session, &filter, argv)) {
 		report_error();
 		capture_writer_close(&writer);

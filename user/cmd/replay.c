@@ -56,7 +56,7 @@ static enum status replay_and_compare(struct view *view)
 	struct replay replay = {
 		.capture = view->capture,
 		.here = &here,
-		.allows_intrusive = reaches_out,
+		.allows_intrusive = allows_intrusive,
 		.enables = enables,
 		.calls = mmap(NULL, shared_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
 			      -1, 0),
@@ -86,7 +86,7 @@ static enum status replay(int argc __maybe_unused, char **argv)
 	if (output || enables)
 		return fail_now(
 			"--c only prints a program, so it cannot be used with -o or --enable");
-	print_reproducer(stdout, &view, reaches_out);
+	print_reproducer(stdout, &view, allows_intrusive);
 	return STATUS_PASS;
 }
 
@@ -95,7 +95,7 @@ const struct cmd cmd_replay = {
 	.usage = "CAPTURE",
 	.summary = "Make the same calls on this kernel, and report where its answers differ",
 	.example = "sudo perfattr replay --enable before.data",
-	.options = { options, reach_options, naming_options },
+	.options = { options, intrusive_options, naming_options },
 	.min_operands = 1,
 	.max_operands = 1,
 	.run = replay,

@@ -5,17 +5,17 @@
 #include "report/tree.h"
 #include "util/color.h"
 
-/* Whether a call is a probe is known only at the end, so the file is read twice. */
-struct probe_dropper {
+/* Whether a call is a feature test is known only at the end, so the file is read twice. */
+struct feature_test_dropper {
 	struct tracer *tracer;
 	const struct capture *marked;
-	enum probe_policy probes;
+	enum feature_test_policy feature_tests;
 	size_t nr_calls;
 };
 
-static int drop_probes_sink(void *context, const void *records, size_t len)
+static int drop_feature_tests_sink(void *context, const void *records, size_t len)
 {
-	struct probe_dropper *dropper = context;
+	struct feature_test_dropper *dropper = context;
 	record_buffer kept = {};
 
 	for_each_record(record, records, len) {
@@ -24,7 +24,7 @@ static int drop_probes_sink(void *context, const void *records, size_t len)
 
 		if (is_call && dropper->nr_calls < dropper->marked->calls.nr &&
 		    call_is_dropped(dropper->marked->calls.at[dropper->nr_calls++],
-				    dropper->probes))
+				    dropper->feature_tests))
 			continue;
 		record_append_copy(&kept, record);
 	}
@@ -35,19 +35,19 @@ static int show_json(const char *path, const struct filter *filter)
 {
 	struct capture marked __cleanup(capture_free) = {};
 	struct tracer tracer __cleanup(tracer_free);
-	struct probe_dropper dropper = { &tracer, &marked, PROBES_KEEP, 0 };
+	struct feature_test_dropper dropper = { &tracer, &marked, FEATURE_TESTS_KEEP, 0 };
 
 	tracer_init(&tracer, stdout, filter, true);
-	if (probes_from_options(&dropper.probes))
+	if (feature_tests_from_options(&dropper.feature_tests))
 		return -1;
-	if (dropper.probes == PROBES_KEEP) {
+	if (dropper.feature_tests == FEATURE_TESTS_KEEP) {
 		if (capture_file_read(path, tracer_sink, &tracer))
 			return -1;
 	} else {
 		if (capture_load(&marked, path))
 			return -1;
-		mark_probes(&marked);
-		if (capture_file_read(path, drop_probes_sink, &dropper))
+		mark_feature_tests(&marked);
+		if (capture_file_read(path, drop_feature_tests_sink, &dropper))
 			return -1;
 	}
 	return capture_check_whole(&tracer.capture);
@@ -57,10 +57,10 @@ static int show_text(const char *path, const struct filter *filter)
 {
 	struct capture capture __cleanup(capture_free) = {};
 	struct view view __cleanup(view_free) = view_of(&capture);
-	enum probe_policy probes = PROBES_DROP_PERFS;
+	enum feature_test_policy feature_tests = FEATURE_TESTS_DROP_PERFS;
 	char *load_error __free = NULL;
 
-	if (probes_from_options(&probes))
+	if (feature_tests_from_options(&feature_tests))
 		return -1;
 	/* What comes before a damaged record is still worth seeing. */
 	if (capture_load(&capture, path)) {
@@ -68,9 +68,9 @@ static int show_text(const char *path, const struct filter *filter)
 			return -1;
 		load_error = xstrdup(last_error());
 	}
-	mark_probes(&capture);
+	mark_feature_tests(&capture);
 	color_choose(stdout);
-	print_trees(stdout, &view, filter, probes);
+	print_trees(stdout, &view, filter, feature_tests);
 	if (load_error)
 		return fail("%s", load_error);
 	return capture_check_whole(&capture);
@@ -97,7 +97,7 @@ const struct cmd cmd_show = {
 	.usage = "CAPTURE",
 	.summary = "Print a capture as group trees, with the cause of each refusal",
 	.example = "perfattr show --refused stat.data",
-	.options = { json_options, filter_options, probes_options, naming_options },
+	.options = { json_options, filter_options, feature_tests_options, naming_options },
 	.min_operands = 1,
 	.max_operands = 1,
 	.run = show,

@@ -11,7 +11,7 @@ static enum status why(int argc __maybe_unused, char **argv)
 
 	if (capture_load(&capture, argv[0]) || machine_snapshot(&here, NULL))
 		return report_error();
-	return find_out_why(stdout, &view, &here, reaches_out);
+	return find_out_why(stdout, &view, &here, allows_intrusive);
 }
 
 const struct cmd cmd_why = {
@@ -19,7 +19,7 @@ const struct cmd cmd_why = {
 	.usage = "CAPTURE",
 	.summary = "Find the smallest change that gets each refused call accepted",
 	.example = "sudo perfattr why profiler.data",
-	.options = { reach_options, naming_options },
+	.options = { intrusive_options, naming_options },
 	.min_operands = 1,
 	.max_operands = 1,
 	.run = why,

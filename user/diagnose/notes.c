@@ -13,7 +13,7 @@ struct process {
 
 static bool is_real_event(const struct call *call)
 {
-	return !call_refused(call) && !call->is_probe && call->attr;
+	return !call_refused(call) && !call->is_feature_test && call->attr;
 }
 
 /* Two lone events that each have the read format GROUP were probably meant as one group. */

@@ -19,7 +19,7 @@ static bool is_same_event(const struct call *a, const struct call *b)
 	if (type != call_get(b, FIELD_type) ||
 	    call_get(a, FIELD_config) != call_get(b, FIELD_config))
 		return false;
-	/* For breakpoints and probes, config1 says where they are. */
+	/* For breakpoints, kprobes and uprobes, config1 says where they are. */
 	return type < PERF_TYPE_BREAKPOINT ||
 	       call_get(a, FIELD_config1) == call_get(b, FIELD_config1);
 }
@@ -45,7 +45,7 @@ static void link_retry(struct retries *retries, struct process *process, const s
 	if (refused && is_retry(refused, call)) {
 		retries->by_call[refused->index].retried_as = call;
 		retries->by_call[call->index].retry_of = refused;
-	} else if (call->is_probe) {
+	} else if (call->is_feature_test) {
 		return;
 	}
 	process->last_refusal = call_refused(call) ? call : NULL;
@@ -53,7 +53,7 @@ static void link_retry(struct retries *retries, struct process *process, const s
 
 static void update_last_success(struct process *process, const struct call *call)
 {
-	if (call_refused(call) || call->is_probe || !call->attr)
+	if (call_refused(call) || call->is_feature_test || !call->attr)
 		return;
 	process->last_success = MAX(process->last_success, call->raw.header.time);
 	for (const struct operation *done = call->operations; done; done = done->next)

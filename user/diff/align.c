@@ -5,7 +5,7 @@
  * of some other group.
  */
 #include "diff/align.h"
-#include "diff/portable.h"
+#include "diff/normalize.h"
 #include "topology/layout.h"
 
 #define SAME(trait) (1U << TRAIT_##trait)
@@ -59,20 +59,20 @@ bool pair_keeps_layout(const struct alignment *alignment, const struct event *ol
 
 static bool is_ignored(const struct side *side, const struct event *event)
 {
-	return refusal_is_ignored(event_call(event), side->topology.probes) ||
+	return refusal_is_ignored(event_call(event), side->topology.feature_tests) ||
 	       (side->ignores_offline_cpus && event_met_offline_cpu(event));
 }
 
 static struct node make_node(const struct side *side, const struct event *event, u64 parent)
 {
 	const struct call *call = event_call(event);
-	const struct portable portable = make_portable((struct sighting){ side->view, call });
+	const struct normalized_call normalized = normalize_call((struct viewed_call){ side->view, call });
 	struct node node = { .event = event };
 
-	node.traits[TRAIT_NAME] = portable.name;
-	node.traits[TRAIT_REST] = portable.rest;
+	node.traits[TRAIT_NAME] = normalized.name;
+	node.traits[TRAIT_REST] = normalized.rest;
 	node.traits[TRAIT_ERRNO] = call_errno(call);
-	node.traits[TRAIT_ANSWER] = portable.answer;
+	node.traits[TRAIT_ANSWER] = normalized.answer;
 	node.traits[TRAIT_PARENT] = parent;
 	if (!event_follows_leader(event))
 		node.traits[TRAIT_LAYOUT] = layout_hash(event);
@@ -231,11 +231,11 @@ static void run_passes(struct alignment *alignment, const unsigned int *passes, 
 }
 
 void align(struct alignment *alignment, struct view *old, struct view *new,
-	   enum probe_policy probes)
+	   enum feature_test_policy feature_tests)
 {
 	*alignment = (struct alignment){ .old.view = old, .new.view = new };
-	topology_build(&alignment->old.topology, &old->capture->calls, probes);
-	topology_build(&alignment->new.topology, &new->capture->calls, probes);
+	topology_build(&alignment->old.topology, &old->capture->calls, feature_tests);
+	topology_build(&alignment->new.topology, &new->capture->calls, feature_tests);
 	alignment->old.ignores_offline_cpus =
 		may_meet_offline_cpu(old->capture, &alignment->old.topology);
 	alignment->new.ignores_offline_cpus = alignment->old.ignores_offline_cpus;

@@ -48,7 +48,7 @@ struct alignment {
 };
 
 void align(struct alignment *alignment, struct view *old, struct view *new,
-	   enum probe_policy probes);
+	   enum feature_test_policy feature_tests);
 void alignment_free(struct alignment *alignment);
 /* Whether the new event is on the CPUs and targets that the old one leads us to expect. */
 bool pair_keeps_layout(const struct alignment *alignment, const struct event *old,

@@ -3,7 +3,7 @@
 
 #include "diff/align.h"
 #include "diff/diff.h"
-#include "diff/portable.h"
+#include "diff/normalize.h"
 #include "topology/layout.h"
 #include "util/text.h"
 
@@ -129,15 +129,15 @@ static bool pair_differs(const struct alignment *alignment, const struct pair *p
 	    group_differs(pair) || !pair_keeps_layout(alignment, old, new))
 		return true;
 	return trait_differs(pair, TRAIT_ANSWER) &&
-	       answers_differ((struct sighting){ alignment->old.view, event_call(old) },
-			      (struct sighting){ alignment->new.view, event_call(new) });
+	       answers_differ((struct viewed_call){ alignment->old.view, event_call(old) },
+			      (struct viewed_call){ alignment->new.view, event_call(new) });
 }
 
 static void print_pair(FILE *out, const struct alignment *alignment, const struct pair *pair)
 {
 	const struct event *old = pair->old->event, *new = pair->new->event;
-	const struct sighting before = { alignment->old.view, event_call(old) };
-	const struct sighting after = { alignment->new.view, event_call(new) };
+	const struct viewed_call before = { alignment->old.view, event_call(old) };
+	const struct viewed_call after = { alignment->new.view, event_call(new) };
 
 	fputs("changed: ", out);
 	describe_event(out, before.view, old);
@@ -220,12 +220,12 @@ static size_t print_all_unpaired(FILE *out, const struct side *side, const char 
 	return nr;
 }
 
-size_t print_diff(FILE *out, struct view *old, struct view *new, enum probe_policy probes)
+size_t print_diff(FILE *out, struct view *old, struct view *new, enum feature_test_policy feature_tests)
 {
 	struct alignment alignment __cleanup(alignment_free);
 	size_t nr;
 
-	align(&alignment, old, new, probes);
+	align(&alignment, old, new, feature_tests);
 	nr = print_all_changed(out, &alignment);
 	nr += print_all_unpaired(out, &alignment.old, "vanished");
 	nr += print_all_unpaired(out, &alignment.new, "appeared");

@@ -22,7 +22,7 @@ static bool targets_cpus(const struct capture *capture)
 	if (!capture)
 		return false;
 	vec_for_each(call, &capture->calls)
-		if ((*call)->raw.target == PERFATTR_TARGET_ALL && !(*call)->is_probe)
+		if ((*call)->raw.target == PERFATTR_TARGET_ALL && !(*call)->is_feature_test)
 			return true;
 	return false;
 }

@@ -2,11 +2,11 @@
 #include "capture/stream.h"
 #include "live/holders.h"
 #include "live/module.h"
-#include "live/names.h"
+#include "live/id_lookup.h"
 
 struct collector {
 	struct capture *capture;
-	struct namer namer;
+	struct id_lookup ids;
 };
 
 static int collect(void *context, const void *records, size_t len)
@@ -20,7 +20,7 @@ static int collect(void *context, const void *records, size_t len)
 			return -1;
 		}
 		if (record->kind == PERFATTR_HOLDER)
-			namer_note(&collector->namer, (const void *)record, &facts);
+			id_lookup_add_facts(&collector->ids, (const void *)record, &facts);
 	}
 	if (record_flush(&facts, capture_sink, collector->capture))
 		return -1;
@@ -40,6 +40,6 @@ int holders_read(struct capture *capture)
 		return -1;
 	stream_open(&stream, fd, 0);
 	error = stream_drain(&stream, collect, &collector);
-	namer_free(&collector.namer);
+	id_lookup_free(&collector.ids);
 	return error;
 }

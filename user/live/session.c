@@ -7,7 +7,7 @@
 
 #include "capture/stream.h"
 #include "live/module.h"
-#include "live/names.h"
+#include "live/id_lookup.h"
 #include "live/session.h"
 #include "util/clock.h"
 #include "util/error.h"
@@ -23,7 +23,7 @@
 struct live {
 	struct session *session;
 	struct stream stream;
-	struct namer namer;
+	struct id_lookup ids;
 	int signal_fd;
 	pid_t command; /* 0 once it has been reaped */
 	u64 deadline;
@@ -45,7 +45,7 @@ static int take_records(void *context, const void *records, size_t len)
 		last_time = record->time;
 		if (record->kind == PERFATTR_CALL) {
 			session->nr_calls++;
-			namer_note(&live->namer, (const void *)record, &facts);
+			id_lookup_add_facts(&live->ids, (const void *)record, &facts);
 		} else if (record->kind == PERFATTR_LOST) {
 			losses_add(&session->losses, (const void *)record);
 		} else if (record->kind == PERFATTR_HELLO &&
@@ -280,6 +280,6 @@ int session_run(struct session *session)
 	stream_open(&live.stream, fd, 0);
 	result = run_armed(&live);
 	stream_close(&live.stream);
-	namer_free(&live.namer);
+	id_lookup_free(&live.ids);
 	return result;
 }

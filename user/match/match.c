@@ -60,7 +60,7 @@ bool match_needs_section(const struct match *match, const struct event *event)
 	const unsigned int relaxations = match->rules.relaxations;
 
 	if (call_refused(call))
-		return !config->allow_refused && !refusal_is_ignored(call, match->topology->probes);
+		return !config->allow_refused && !refusal_is_ignored(call, match->topology->feature_tests);
 	if (relaxations & RELAX_DUMMY && call_is_dummy(call))
 		return false;
 	if (relaxations & RELAX_OTHER_PMUS && match->named_core_types.nr) {

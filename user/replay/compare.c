@@ -3,10 +3,10 @@
 
 #include "attr/value.h"
 #include "diagnose/cause.h"
-#include "diff/portable.h"
+#include "diff/normalize.h"
 #include "replay/compare.h"
 #include "replay/schedule_check.h"
-#include "report/prose.h"
+#include "report/messages.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -58,8 +58,8 @@ static bool is_due_to_sysctl(const struct comparison *comparison, const struct c
 static bool answer_differs(const struct comparison *comparison, const struct call *old,
 			   const struct call *new)
 {
-	return answers_differ((struct sighting){ comparison->old, old },
-			      (struct sighting){ comparison->new, new });
+	return answers_differ((struct viewed_call){ comparison->old, old },
+			      (struct viewed_call){ comparison->new, new });
 }
 
 /* Why the call's result says nothing about this kernel; NULL if it does. */
@@ -151,8 +151,8 @@ static void print_change(const struct comparison *comparison, const struct call 
 		fputs(" is not here\n", out);
 		return;
 	}
-	print_answer_changes(out, (struct sighting){ comparison->old, old },
-			     (struct sighting){ comparison->new, new });
+	print_answer_changes(out, (struct viewed_call){ comparison->old, old },
+			     (struct viewed_call){ comparison->new, new });
 	if (call_refused(new) && call_errno(new) != call_errno(old))
 		print_refusal(out, "  ", comparison->new, new);
 	print_run_result(comparison, old, new);
@@ -247,7 +247,7 @@ static enum status compare_all(struct comparison *comparison)
 	struct topology topology __cleanup(topology_free);
 	enum status status = STATUS_PASS;
 
-	topology_build(&topology, recorded, PROBES_KEEP);
+	topology_build(&topology, recorded, FEATURE_TESTS_KEEP);
 	vec_for_each(root, &topology.roots) {
 		compare_event(comparison, root);
 		vec_for_each(member, &root->members)

@@ -35,7 +35,7 @@ extern const char *const obstacle_texts[NR_OBSTACLES];
 struct plan {
 	const struct capture *capture;
 	const struct machine *here; /* NULL if the machine that will make the calls is not known */
-	bool allows_intrusive; /* probes, CPU-wide breakpoints and sigtrap */
+	bool allows_intrusive; /* kprobes, uprobes, CPU-wide breakpoints and sigtrap */
 	VEC(struct name_lookup *) lookups; /* those of the steps so far, each once */
 
 	/* The rest is private. */

@@ -2,7 +2,7 @@
 #include "attr/value.h"
 #include "replay/plan.h"
 #include "replay/why.h"
-#include "report/prose.h"
+#include "report/messages.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -340,7 +340,7 @@ enum status find_out_why(FILE *out, struct view *view, const struct machine *her
 	enum status status = STATUS_PASS;
 	event_vec refused = {};
 
-	topology_build(&topology, &view->capture->calls, PROBES_KEEP);
+	topology_build(&topology, &view->capture->calls, FEATURE_TESTS_KEEP);
 	plan_init(&plan, view->capture, here, allows_intrusive);
 	list_refused(&topology, &refused);
 	if (refused.nr)

@@ -15,7 +15,7 @@
 struct generator {
 	FILE *out;
 	struct view *view;
-	enum probe_policy probes;
+	enum feature_test_policy feature_tests;
 	bool has_long_layout;
 	size_t nr_sections;
 };
@@ -35,7 +35,7 @@ static void put_value(FILE *out, enum field_id id, u64 value, u64 type)
 	fputc('\n', out);
 }
 
-static void print_config(FILE *out, const struct capture *capture, enum probe_policy probes)
+static void print_config(FILE *out, const struct capture *capture, enum feature_test_policy feature_tests)
 {
 	const int status = capture->end.wait_status;
 	const bool ended = capture->end.header.flags & END_HAS_STATUS && WIFEXITED(status) &&
@@ -57,8 +57,8 @@ static void print_config(FILE *out, const struct capture *capture, enum probe_po
 			WEXITSTATUS(status));
 	else
 		fputs("# Add an exec key to run this spec; as it is, it checks captures.\n", out);
-	if (probes != PROBES_KEEP)
-		fprintf(out, "probes = %s\n", probe_policy_names[probes]);
+	if (feature_tests != FEATURE_TESTS_KEEP)
+		fprintf(out, "probes = %s\n", feature_test_policy_names[feature_tests]);
 	fputs("refused = fail\n", out);
 }
 
@@ -308,7 +308,7 @@ static void print_section(struct generator *generator, const struct event *event
 	FILE *out = generator->out;
 	bool has_count = false;
 
-	if (event_met_offline_cpu(event) || refusal_is_ignored(call, generator->probes))
+	if (event_met_offline_cpu(event) || refusal_is_ignored(call, generator->feature_tests))
 		return;
 	fprintf(out, "\n# %s\n[event-%zu]\n", view_name(generator->view, call),
 		++generator->nr_sections);
@@ -331,17 +331,17 @@ static void print_section(struct generator *generator, const struct event *event
 	print_drivers_side(generator, call);
 }
 
-int generate_spec(FILE *out, struct view *view, enum probe_policy probes)
+int generate_spec(FILE *out, struct view *view, enum feature_test_policy feature_tests)
 {
-	struct generator generator = { .out = out, .view = view, .probes = probes };
+	struct generator generator = { .out = out, .view = view, .feature_tests = feature_tests };
 	struct topology topology __cleanup(topology_free);
 
-	topology_build(&topology, &view->capture->calls, probes);
+	topology_build(&topology, &view->capture->calls, feature_tests);
 	if (topology.nr_events > SPEC_MAX_SECTIONS)
 		return fail(
 			"the capture has %u different events, and a spec at most %d sections; record with a filter",
 			topology.nr_events, SPEC_MAX_SECTIONS);
-	print_config(out, view->capture, probes);
+	print_config(out, view->capture, feature_tests);
 	vec_for_each(root, &topology.roots) {
 		const size_t number = generator.nr_sections + 1;
 

@@ -5,7 +5,7 @@
 
 #include "report/describe.h"
 
-/* mark_probes() must have run on the capture, unless the policy keeps them all. */
-int generate_spec(FILE *out, struct view *view, enum probe_policy probes);
+/* mark_feature_tests() must have run on the capture, unless the policy keeps them all. */
+int generate_spec(FILE *out, struct view *view, enum feature_test_policy feature_tests);
 
 #endif /* REPORT_GENERATE_H */

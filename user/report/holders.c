@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/holders.h"
 #include "report/json.h"
-#include "report/prose.h"
+#include "report/messages.h"
 #include "util/text.h"
 
 struct holding {
@@ -84,7 +84,7 @@ static void print_process(FILE *out, struct view *view, const struct holding *ho
 					   .index = i };
 		vec_push(&calls, &copies[i]);
 	}
-	topology_build(&topology, &calls, PROBES_KEEP);
+	topology_build(&topology, &calls, FEATURE_TESTS_KEEP);
 	vec_free(&calls);
 
 	fputs("  ", out);

@@ -5,7 +5,7 @@
 
 #include "attr/value.h"
 #include "report/json.h"
-#include "report/prose.h"
+#include "report/messages.h"
 #include "util/clock.h"
 #include "util/text.h"
 

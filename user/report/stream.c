@@ -3,9 +3,9 @@
 #include <stdio_ext.h>
 
 #include "attr/value.h"
-#include "report/prose.h"
+#include "report/messages.h"
 #include "report/stream.h"
-#include "topology/probes.h"
+#include "topology/feature_tests.h"
 #include "util/clock.h"
 #include "util/color.h"
 #include "util/error.h"
@@ -112,7 +112,7 @@ static void print_ending(struct tracer *tracer)
 	u8 *all_notes __free = NULL;
 	u8 told = 0;
 
-	mark_probes(&tracer->capture);
+	mark_feature_tests(&tracer->capture);
 	retries_find(&retries, &tracer->capture);
 	all_notes = notes_find(&tracer->capture);
 	vec_for_each(call, &tracer->capture.calls) {

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "attr/value.h"
-#include "report/prose.h"
+#include "report/messages.h"
 #include "report/tree.h"
 #include "topology/layout.h"
 #include "topology/stable.h"
@@ -16,7 +16,7 @@ struct printer {
 	FILE *out;
 	struct view *view;
 	const struct filter *filter;
-	enum probe_policy probes;
+	enum feature_test_policy feature_tests;
 	struct retries retries;
 	u8 *notes;
 	/* By an accepted event's number: the same call, where it was refused on other CPUs. */
@@ -46,7 +46,7 @@ static bool is_retried(const struct printer *printer, const struct event *event)
 	for (size_t i = 0; i < event->nr_all_calls; i++) {
 		const struct call *next = retry_info(printer, event->calls[i])->retried_as;
 
-		if (!next || call_is_dropped(next, printer->probes) || !passes(printer, next))
+		if (!next || call_is_dropped(next, printer->feature_tests) || !passes(printer, next))
 			return false;
 	}
 	return true;
@@ -318,7 +318,7 @@ static void print_process(struct printer *printer, const call_vec *calls)
 				   last = { "  `- ", "         " };
 	struct topology topology __cleanup(topology_free);
 
-	topology_build(&topology, calls, printer->probes);
+	topology_build(&topology, calls, printer->feature_tests);
 	printer->exceptions =
 		arena_array(&topology.arena, const struct event *, topology.nr_events);
 	printer->is_exception = arena_array(&topology.arena, bool, topology.nr_events);
@@ -340,7 +340,7 @@ static void print_process(struct printer *printer, const call_vec *calls)
 
 static bool is_wanted(const struct printer *printer, const struct call *call)
 {
-	if (!call_is_root(call, printer->probes))
+	if (!call_is_root(call, printer->feature_tests))
 		return false;
 	for_each_member(member, call)
 		if (passes(printer, member))
@@ -349,13 +349,13 @@ static bool is_wanted(const struct printer *printer, const struct call *call)
 }
 
 void print_trees(FILE *out, struct view *view, const struct filter *filter,
-		 enum probe_policy probes)
+		 enum feature_test_policy feature_tests)
 {
-	struct printer printer = { .out = out, .view = view, .filter = filter, .probes = probes };
+	struct printer printer = { .out = out, .view = view, .filter = filter, .feature_tests = feature_tests };
 	struct arena arena __cleanup(arena_free) = {};
 	struct map by_process __cleanup(map_free) = {};
 	VEC(call_vec *) processes = {};
-	const size_t nr_probes = count_dropped_calls(view->capture, probes);
+	const size_t nr_feature_tests = count_dropped_calls(view->capture, feature_tests);
 
 	retries_find(&printer.retries, view->capture);
 	printer.notes = notes_find(view->capture);
@@ -373,9 +373,9 @@ void print_trees(FILE *out, struct view *view, const struct filter *filter,
 		print_process(&printer, *calls);
 		vec_free(*calls);
 	}
-	if (nr_probes)
+	if (nr_feature_tests)
 		fprintf(out, "%zu feature probe%s set aside; --probes keep shows them.\n",
-			nr_probes, plural(nr_probes));
+			nr_feature_tests, plural(nr_feature_tests));
 	print_epilogue(out, view, &printer.retries, view->capture->calls.nr);
 	retries_free(&printer.retries);
 	free(printer.notes);

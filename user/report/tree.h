@@ -6,8 +6,8 @@
 #include "capture/filter.h"
 #include "report/describe.h"
 
-/* mark_probes() must have run on the capture. */
+/* mark_feature_tests() must have run on the capture. */
 void print_trees(FILE *out, struct view *view, const struct filter *filter,
-		 enum probe_policy probes);
+		 enum feature_test_policy feature_tests);
 
 #endif /* REPORT_TREE_H */

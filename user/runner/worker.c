@@ -183,7 +183,7 @@ void spec_run(struct spec *spec, struct machine *machine, const struct run_optio
 				   .time_limit_ns = spec->config.timeout_ns,
 				   .sink = recording_sink,
 				   .context = &recording };
-	struct evidence evidence;
+	struct prepared_capture prepared;
 
 	if (options->captures)
 		capture_path = xasprintf("%s/%s.data", options->captures, capture_name);
@@ -194,9 +194,9 @@ void spec_run(struct spec *spec, struct machine *machine, const struct run_optio
 	if (record_command(spec, &session, &recording)) {
 		result_set(result, OUTCOME_ERROR, "%s", last_error());
 	} else {
-		evidence_init(&evidence, &recording.capture);
-		judge(spec, &evidence, &options->judge, result);
-		evidence_free(&evidence);
+		prepared_capture_init(&prepared, &recording.capture);
+		judge(spec, &prepared, &options->judge, result);
+		prepared_capture_free(&prepared);
 		add_output(result, &spec->config, &session);
 	}
 	capture_free(&recording.capture);

@@ -231,13 +231,13 @@ static int parse_switch(const struct ini_key *key, const char *off, const char *
 	return 0;
 }
 
-static int parse_probes(struct config *config, const struct ini_key *key)
+static int parse_feature_tests(struct config *config, const struct ini_key *key)
 {
-	const int index = ini_word(key, probe_policy_names);
+	const int index = ini_word(key, feature_test_policy_names);
 
 	if (index < 0)
 		return -1;
-	config->probes = index;
+	config->feature_tests = index;
 	return 0;
 }
 
@@ -278,7 +278,7 @@ static const struct config_key {
 	{ "requires", NOT_KEPT, .parse = parse_requires },
 	{ "timeout", NOT_KEPT, .is_own = true, .parse = parse_timeout },
 	{ "sysctl", NOT_KEPT, .is_own = true, .parse = parse_sysctl },
-	{ "probes", NOT_KEPT, .is_own = true, .parse = parse_probes },
+	{ "probes", NOT_KEPT, .is_own = true, .parse = parse_feature_tests },
 	{ "unexpected", NOT_KEPT, .is_own = true, .parse = parse_unexpected },
 	{ "refused", NOT_KEPT, .is_own = true, .parse = parse_refused },
 };
@@ -331,7 +331,7 @@ int config_parse(struct config *config, const struct ini_section *text, struct a
 
 	vec_for_each(key, &text->keys)
 		if (streq(key->name, "command"))
-			config->probes = PROBES_DROP;
+			config->feature_tests = FEATURE_TESTS_DROP;
 	vec_for_each(key, &text->keys)
 		if (parse_key(config, key, arena))
 			return -1;

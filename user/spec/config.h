@@ -4,7 +4,7 @@
 #define SPEC_CONFIG_H
 
 #include "spec/ini.h"
-#include "topology/probes.h"
+#include "topology/feature_tests.h"
 
 #define NR_EXIT_STATUSES 256
 #define DEFAULT_TIMEOUT_SECONDS 120
@@ -39,7 +39,7 @@ struct config {
 	const char *user;
 	strvec sysctls; /* NAME=VALUE */
 
-	enum probe_policy probes;
+	enum feature_test_policy feature_tests;
 	bool allow_unexpected;
 	bool allow_refused;
 	bool has_own_keys; /* that perf's runner does not know */

@@ -179,33 +179,33 @@ bool section_is_plain(const struct section *section)
 }
 
 /* The sections that answer to one name or fd label. */
-struct bearers {
+struct labelled_sections {
 	const char *label;
 	struct section *first;
 	struct section *second;
 };
 
-static bool bears(const void *item, const void *key)
+static bool has_label(const void *item, const void *key)
 {
-	return streq(((const struct bearers *)item)->label, key);
+	return streq(((const struct labelled_sections *)item)->label, key);
 }
 
-static struct bearers *find_bearers(const struct map *map, const char *label)
+static struct labelled_sections *find_label(const struct map *map, const char *label)
 {
-	return map_find(map, hash_text(label, 0), bears, label);
+	return map_find(map, hash_text(label, 0), has_label, label);
 }
 
-static void add_bearer(struct map *map, const char *label, struct section *section,
+static void add_label(struct map *map, const char *label, struct section *section,
 		       struct arena *arena)
 {
-	struct bearers *bearers = label ? find_bearers(map, label) : NULL;
+	struct labelled_sections *labelled = label ? find_label(map, label) : NULL;
 
-	if (bearers) {
-		bearers->second = section;
+	if (labelled) {
+		labelled->second = section;
 	} else if (label) {
-		bearers = arena_alloc(arena, sizeof(*bearers));
-		*bearers = (struct bearers){ .label = label, .first = section };
-		map_add(map, hash_text(label, 0), bearers);
+		labelled = arena_alloc(arena, sizeof(*labelled));
+		*labelled = (struct labelled_sections){ .label = label, .first = section };
+		map_add(map, hash_text(label, 0), labelled);
 	}
 }
 
@@ -230,7 +230,7 @@ static int find_leader(struct section *section, const struct map *by_name, const
 {
 	const bool named = section->group.text;
 	const struct label *label = named ? &section->group : &section->group_fd;
-	const struct bearers *bearers;
+	const struct labelled_sections *labelled;
 
 	if (!label->text || streq(label->text, "*") || has_default_group_fd(section))
 		return 0;
@@ -238,16 +238,16 @@ static int find_leader(struct section *section, const struct map *by_name, const
 	if (streq(label->text, named ? "none" : "-1"))
 		return 0;
 
-	bearers = find_bearers(named ? by_name : by_fd, label->text);
-	if (!bearers)
+	labelled = find_label(named ? by_name : by_fd, label->text);
+	if (!labelled)
 		return fail_at(label->origin, "no section %s %s",
 			       named ? "is named" : "has fd =", label->text);
-	if (bearers->second)
+	if (labelled->second)
 		return fail_at(label->origin, "'%s' could be the section on line %u or on line %u",
-			       label->text, bearers->first->origin.line,
-			       bearers->second->origin.line);
+			       label->text, labelled->first->origin.line,
+			       labelled->second->origin.line);
 	section->place = PLACE_MEMBER;
-	section->leader = bearers->first;
+	section->leader = labelled->first;
 	vec_push(&section->leader->members, section);
 	return 0;
 }
@@ -299,8 +299,8 @@ int sections_link(struct section *sections, size_t nr)
 		if (check_named(&sections[i]))
 			return -1;
 		settle_bounds(&sections[i]);
-		add_bearer(&by_name, sections[i].name, &sections[i], &arena);
-		add_bearer(&by_fd, sections[i].fd.text, &sections[i], &arena);
+		add_label(&by_name, sections[i].name, &sections[i], &arena);
+		add_label(&by_fd, sections[i].fd.text, &sections[i], &arena);
 	}
 	for (size_t i = 0; i < nr; i++)
 		if (find_leader(&sections[i], &by_name, &by_fd))

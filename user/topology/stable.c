@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "topology/probes.h"
+#include "topology/feature_tests.h"
 #include "topology/stable.h"
 
 /* Bits of x86's event select register. The driver sets EVENTSEL_INT in every new event. */

@@ -54,7 +54,7 @@ static u64 request_hash(const struct call *call)
 	return hash_bytes(request, sizeof(request), 0);
 }
 
-static u64 answer_hash(const struct call *call, enum probe_policy probes, u64 seed)
+static u64 answer_hash(const struct call *call, enum feature_test_policy feature_tests, u64 seed)
 {
 	const u64 answer[] = {
 		attr_hash(call->kernel_attr),
@@ -62,7 +62,7 @@ static u64 answer_hash(const struct call *call, enum probe_policy probes, u64 se
 		call->raw.pmu_type,
 		call_errno(call),
 		call_refused(call) && call_has_flag(call, PERFATTR_CALL_CPU_OFFLINE),
-		refusal_is_ignored(call, probes),
+		refusal_is_ignored(call, feature_tests),
 	};
 
 	return hash_bytes(answer, sizeof(answer), seed);
@@ -76,7 +76,7 @@ static u64 shape_of(const struct folder *folder, const struct call *call)
 
 	if (event_was_unseen(call))
 		seen = map_find(&folder->seen, request, NULL, NULL);
-	return answer_hash(seen ? seen : call, folder->topology->probes, request);
+	return answer_hash(seen ? seen : call, folder->topology->feature_tests, request);
 }
 
 static void index_seen_calls(struct folder *folder, const call_vec *calls)
@@ -297,23 +297,23 @@ static struct event_list fold(struct topology *topology, entry_vec *entries,
 }
 
 /* The kernel lets no member lead, so a call that names a member as its leader is a root too. */
-bool call_is_root(const struct call *call, enum probe_policy probes)
+bool call_is_root(const struct call *call, enum feature_test_policy feature_tests)
 {
-	if (call_is_dropped(call, probes))
+	if (call_is_dropped(call, feature_tests))
 		return false;
 	return !call->leader || call_is_grouped(call->leader) ||
-	       call_is_dropped(call->leader, probes);
+	       call_is_dropped(call->leader, feature_tests);
 }
 
-void topology_build(struct topology *topology, const call_vec *calls, enum probe_policy probes)
+void topology_build(struct topology *topology, const call_vec *calls, enum feature_test_policy feature_tests)
 {
 	struct folder folder = { .topology = topology };
 	entry_vec entries = {};
 
-	*topology = (struct topology){ .probes = probes };
+	*topology = (struct topology){ .feature_tests = feature_tests };
 	index_seen_calls(&folder, calls);
 	vec_for_each(call, calls) {
-		if (!call_is_root(*call, probes))
+		if (!call_is_root(*call, feature_tests))
 			continue;
 		if (call_is_grouped(*call))
 			vec_push(&entries, lone_entry(&folder, *call));

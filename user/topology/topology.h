@@ -9,7 +9,7 @@
 #ifndef TOPOLOGY_TOPOLOGY_H
 #define TOPOLOGY_TOPOLOGY_H
 
-#include "topology/probes.h"
+#include "topology/feature_tests.h"
 
 struct event;
 
@@ -38,15 +38,15 @@ struct topology {
 	/* The leaders and the lone events; also strays, which name a leader that is not here. */
 	struct event_list roots;
 	u32 nr_events;
-	enum probe_policy probes;
+	enum feature_test_policy feature_tests;
 	struct arena arena;
 };
 
 /* Folds the calls that the policy does not drop. A leader brings its members. */
-void topology_build(struct topology *topology, const call_vec *calls, enum probe_policy probes);
+void topology_build(struct topology *topology, const call_vec *calls, enum feature_test_policy feature_tests);
 void topology_free(struct topology *topology);
 /* Whether it makes a root: it is not dropped, and does not come with a leader. */
-bool call_is_root(const struct call *call, enum probe_policy probes);
+bool call_is_root(const struct call *call, enum feature_test_policy feature_tests);
 
 /* A call that stands for the event in all but its CPU, its thread and its caller. */
 static inline const struct call *event_call(const struct event *event)

@@ -27,7 +27,7 @@ static int fatal_signal(const struct config *config, int wait_status)
 static bool opened_real_event(const struct capture *capture)
 {
 	vec_for_each(call, &capture->calls)
-		if (!call_refused(*call) && !(*call)->is_probe)
+		if (!call_refused(*call) && !(*call)->is_feature_test)
 			return true;
 	return false;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/findings.h"
 #include "spec/bind.h"
-#include "topology/probes.h"
+#include "topology/feature_tests.h"
 #include "util/error.h"
 #include "verdict/applies.h"
 #include "verdict/ending.h"
@@ -14,28 +14,28 @@ static const char *const relaxation_names[] = {
 	"the tracking dummy",	  "the other core PMUs", "grouping",
 };
 
-void evidence_init(struct evidence *evidence, struct capture *capture)
+void prepared_capture_init(struct prepared_capture *prepared, struct capture *capture)
 {
-	*evidence = (struct evidence){ .view = view_of(capture) };
-	mark_probes(capture);
+	*prepared = (struct prepared_capture){ .view = view_of(capture) };
+	mark_feature_tests(capture);
 	vec_for_each(call, &capture->calls)
-		evidence->nr_refused += call_refused(*call);
+		prepared->nr_refused += call_refused(*call);
 }
 
-void evidence_free(struct evidence *evidence)
+void prepared_capture_free(struct prepared_capture *prepared)
 {
-	view_free(&evidence->view);
-	for (size_t i = 0; i < NR_PROBE_POLICIES; i++)
-		topology_free(&evidence->topologies[i]);
+	view_free(&prepared->view);
+	for (size_t i = 0; i < NR_FEATURE_TEST_POLICIES; i++)
+		topology_free(&prepared->topologies[i]);
 }
 
-static const struct topology *topology_of(struct evidence *evidence, enum probe_policy probes)
+static const struct topology *topology_of(struct prepared_capture *prepared, enum feature_test_policy feature_tests)
 {
-	if (!evidence->has_topology[probes])
-		topology_build(&evidence->topologies[probes], &evidence->view.capture->calls,
-			       probes);
-	evidence->has_topology[probes] = true;
-	return &evidence->topologies[probes];
+	if (!prepared->has_topology[feature_tests])
+		topology_build(&prepared->topologies[feature_tests], &prepared->view.capture->calls,
+			       feature_tests);
+	prepared->has_topology[feature_tests] = true;
+	return &prepared->topologies[feature_tests];
 }
 
 /* Whether the command measured the whole system, on whole cores. */
@@ -47,7 +47,7 @@ static bool is_core_wide(const struct capture *capture)
 		const struct pmu *pmu = capture_pmu_asked(capture, *call);
 
 		if ((*call)->raw.target == PERFATTR_TARGET_ALL && !call_refused(*call) &&
-		    !(*call)->is_probe && pmu && pmu->is_core)
+		    !(*call)->is_feature_test && pmu && pmu->is_core)
 			cpulist_add(&used, (*call)->raw.cpu);
 	}
 	for_each_cpu(cpu, &used) {
@@ -173,14 +173,14 @@ static void list_unknown_names(FILE *out, const strvec *names)
 }
 
 /* What the verdict rests on: the sections that matched, and whatever was left out. */
-static char *describe_basis(const struct evidence *evidence, const struct match *match,
+static char *describe_basis(const struct prepared_capture *prepared, const struct match *match,
 			    const struct tally *tally, const struct judge_options *options)
 {
 	const size_t nr_sections = match->spec->sections.nr;
-	const size_t nr_probes =
-		count_dropped_calls(evidence->view.capture, match->topology->probes);
+	const size_t nr_feature_tests =
+		count_dropped_calls(prepared->view.capture, match->topology->feature_tests);
 	const char *separator = "; relaxed for a hybrid CPU: ";
-	size_t nr_refused = evidence->nr_refused;
+	size_t nr_refused = prepared->nr_refused;
 	char *text;
 	FILE *out = text_stream(&text);
 
@@ -195,9 +195,9 @@ static char *describe_basis(const struct evidence *evidence, const struct match 
 			if (call_refused(event_call(member)) && match->covering[member->number])
 				nr_refused -= member->nr_all_calls;
 	}
-	if (nr_probes || nr_refused)
-		fprintf(out, "; set aside %zu probe%s and %zu refused call%s", nr_probes,
-			plural(nr_probes), nr_refused, plural(nr_refused));
+	if (nr_feature_tests || nr_refused)
+		fprintf(out, "; set aside %zu probe%s and %zu refused call%s", nr_feature_tests,
+			plural(nr_feature_tests), nr_refused, plural(nr_refused));
 	for (size_t i = 0; i < ARRAY_SIZE(relaxation_names); i++) {
 		if (match->rules.relaxations & 1U << i) {
 			fprintf(out, "%s%s", separator, relaxation_names[i]);
@@ -211,17 +211,17 @@ static char *describe_basis(const struct evidence *evidence, const struct match 
 	return text;
 }
 
-static enum agreement compare(struct spec *spec, bool expects_events, struct evidence *evidence,
+static enum agreement compare(struct spec *spec, bool expects_events, struct prepared_capture *prepared,
 			      const struct judge_options *options, struct result *result)
 {
-	struct view *view = &evidence->view;
+	struct view *view = &prepared->view;
 	struct match match __cleanup(match_free) = { .rules.capture = view->capture, .spec = spec };
 	char *basis __free = NULL;
 	struct findings findings = {};
 	struct tally tally;
 	int met;
 
-	match.topology = topology_of(evidence, spec->config.probes);
+	match.topology = topology_of(prepared, spec->config.feature_tests);
 	match.rules.relaxations = choose_relaxations(&match);
 	met = match_solve(&match);
 	if (!met && match.rules.missing_fact)
@@ -231,7 +231,7 @@ static enum agreement compare(struct spec *spec, bool expects_events, struct evi
 		return CALLS_NOT_COMPARED;
 	}
 	tally = take_tally(&match);
-	basis = describe_basis(evidence, &match, &tally, options);
+	basis = describe_basis(prepared, &match, &tally, options);
 
 	if (!met) {
 		explain(&match, &findings);
@@ -261,10 +261,10 @@ static enum agreement compare(struct spec *spec, bool expects_events, struct evi
 	return CALLS_CONTRADICT;
 }
 
-void judge(struct spec *spec, struct evidence *evidence, const struct judge_options *options,
+void judge(struct spec *spec, struct prepared_capture *prepared, const struct judge_options *options,
 	   struct result *result)
 {
-	const struct capture *capture = evidence->view.capture;
+	const struct capture *capture = prepared->view.capture;
 	const bool expects_events = spec->sections.nr;
 	enum agreement agreement = CALLS_NOT_COMPARED;
 
@@ -274,12 +274,12 @@ void judge(struct spec *spec, struct evidence *evidence, const struct judge_opti
 	}
 	if (!spec_applies(&spec->config, &capture->machine, result))
 		return;
-	if (spec->config.needs_known_cpu && !cpu_is_known(&evidence->view.catalog, result))
+	if (spec->config.needs_known_cpu && !cpu_is_known(&prepared->view.catalog, result))
 		return;
-	if (bind(spec, &evidence->view, options, result))
-		agreement = compare(spec, expects_events, evidence, options, result);
+	if (bind(spec, &prepared->view, options, result))
+		agreement = compare(spec, expects_events, prepared, options, result);
 	if (result->outcome != OUTCOME_ERROR)
-		judge_ending(spec, &evidence->view, agreement, result);
+		judge_ending(spec, &prepared->view, agreement, result);
 }
 
 void apply_strictness(const struct judge_options *options, struct result *result)

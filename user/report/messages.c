@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 
 #include "attr/value.h"
-#include "report/prose.h"
+#include "report/messages.h"
 #include "util/clock.h"
 #include "util/text.h"
 

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fnmatch.h>
 
-#include "topology/probes.h"
+#include "topology/feature_tests.h"
 
-const char *const probe_policy_names[] = {
-	[PROBES_KEEP] = "keep",
-	[PROBES_DROP] = "drop",
-	[PROBES_DROP_PERFS] = "perf",
-	[NR_PROBE_POLICIES] = NULL,
+const char *const feature_test_policy_names[] = {
+	[FEATURE_TESTS_KEEP] = "keep",
+	[FEATURE_TESTS_DROP] = "drop",
+	[FEATURE_TESTS_DROP_PERFS] = "perf",
+	[NR_FEATURE_TEST_POLICIES] = NULL,
 };
 
 struct process {
-	VEC(u64) busy_times; /* when it opened or closed a real event; no probe is open then */
+	VEC(u64) busy_times; /* when it opened or closed a real event; no feature test is open then */
 	const struct call *last_call;
 	const struct call *last_refusal;
 };
@@ -43,11 +43,11 @@ static bool was_used(const struct call *call)
 static void spread_through_groups(struct capture *capture)
 {
 	vec_for_each(call, &capture->calls)
-		if ((*call)->leader && !call_refused(*call) && !(*call)->is_probe)
-			(*call)->leader->is_probe = false;
+		if ((*call)->leader && !call_refused(*call) && !(*call)->is_feature_test)
+			(*call)->leader->is_feature_test = false;
 	vec_for_each(call, &capture->calls)
-		if ((*call)->leader && !(*call)->leader->is_probe)
-			(*call)->is_probe = false;
+		if ((*call)->leader && !(*call)->leader->is_feature_test)
+			(*call)->is_feature_test = false;
 }
 
 static int compare_times(const void *a, const void *b)
@@ -65,7 +65,7 @@ static void note_call(struct process *process, const struct call *call)
 	/* After a refusal, a program may open events on itself just to find the reason. */
 	if (!process->last_refusal || call->raw.target != PERFATTR_TARGET_SELF)
 		process->last_call = call;
-	if (call->is_probe)
+	if (call->is_feature_test)
 		return;
 	vec_push(&process->busy_times, call->raw.header.time);
 	if (call->release)
@@ -96,18 +96,18 @@ static void keep_abandoned_groups(struct capture *capture)
 
 		if (call->leader && call_refused(call) &&
 		    !(call_is_by_perf(call) && call->raw.target == PERFATTR_TARGET_SELF))
-			call->leader->is_probe = false;
+			call->leader->is_feature_test = false;
 	}
 }
 
-void mark_probes(struct capture *capture)
+void mark_feature_tests(struct capture *capture)
 {
 	struct arena arena __cleanup(arena_free) = {};
 	struct map by_process __cleanup(map_free) = {};
 	VEC(struct process *) processes = {};
 
 	vec_for_each(call, &capture->calls)
-		(*call)->is_probe = !call_refused(*call) && !was_used(*call);
+		(*call)->is_feature_test = !call_refused(*call) && !was_used(*call);
 	spread_through_groups(capture);
 
 	vec_for_each(call, &capture->calls) {
@@ -125,10 +125,10 @@ void mark_probes(struct capture *capture)
 	}
 
 	vec_for_each(call, &capture->calls)
-		if ((*call)->is_probe &&
+		if ((*call)->is_feature_test &&
 		    was_open_when_busy(map_find(&by_process, call_process(*call), NULL, NULL),
 				       *call))
-			(*call)->is_probe = false;
+			(*call)->is_feature_test = false;
 	keep_abandoned_groups(capture);
 	spread_through_groups(capture);
 
@@ -151,14 +151,14 @@ bool call_is_by_perf(const struct call *call)
 				       !fnmatch("perf[_-]+([0-9]).[0-9]*", comm, FNM_EXTMATCH));
 }
 
-bool call_is_dropped(const struct call *call, enum probe_policy policy)
+bool call_is_dropped(const struct call *call, enum feature_test_policy policy)
 {
-	if (!call->is_probe || policy == PROBES_KEEP)
+	if (!call->is_feature_test || policy == FEATURE_TESTS_KEEP)
 		return false;
-	return policy == PROBES_DROP || call_is_by_perf(call);
+	return policy == FEATURE_TESTS_DROP || call_is_by_perf(call);
 }
 
-size_t count_dropped_calls(const struct capture *capture, enum probe_policy policy)
+size_t count_dropped_calls(const struct capture *capture, enum feature_test_policy policy)
 {
 	size_t nr = 0;
 
@@ -167,9 +167,9 @@ size_t count_dropped_calls(const struct capture *capture, enum probe_policy poli
 	return nr;
 }
 
-bool refusal_is_ignored(const struct call *call, enum probe_policy policy)
+bool refusal_is_ignored(const struct call *call, enum feature_test_policy policy)
 {
-	if (policy == PROBES_KEEP || !call_refused(call) || !call_is_by_perf(call))
+	if (policy == FEATURE_TESTS_KEEP || !call_refused(call) || !call_is_by_perf(call))
 		return false;
 	/* perf measures other tasks, and says what it wants to sample or to read. */
 	return call->raw.target == PERFATTR_TARGET_SELF ||

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The sentences that show, trace and holders have in common. */
-#ifndef REPORT_PROSE_H
-#define REPORT_PROSE_H
+#ifndef REPORT_MESSAGES_H
+#define REPORT_MESSAGES_H
 
 #include "diagnose/cause.h"
 #include "diagnose/notes.h"
@@ -31,4 +31,4 @@ void print_operation_cause(FILE *out, const char *indent, struct view *view,
 /* Says why a capture has no calls, or names a failed command's last error; else nothing. */
 void print_epilogue(FILE *out, struct view *view, const struct retries *retries, u64 nr_calls);
 
-#endif /* REPORT_PROSE_H */
+#endif /* REPORT_MESSAGES_H */

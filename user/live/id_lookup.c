@@ -5,7 +5,7 @@
 
 #include "attr/attr.h"
 #include "live/mount.h"
-#include "live/names.h"
+#include "live/id_lookup.h"
 #include "util/folder.h"
 #include "util/text.h"
 
@@ -62,7 +62,7 @@ static u64 read_tracepoint_id(DIR *system, const char *event)
 }
 
 /* tracefs has no index by id, and thousands of files: stop at the hit, and read none twice. */
-static const char *search_system(struct namer *namer, DIR *events, const char *system, u64 wanted)
+static const char *search_system(struct id_lookup *ids, DIR *events, const char *system, u64 wanted)
 {
 	DIR *folder __cleanup(closedir_at) = folder_open(dirfd(events), system);
 	const char *event;
@@ -72,12 +72,12 @@ static const char *search_system(struct namer *namer, DIR *events, const char *s
 		const u64 hash = hash_text(name, 0);
 		u64 id;
 
-		if (map_find(&namer->tracepoints_read, hash, NULL, NULL))
+		if (map_find(&ids->tracepoints_read, hash, NULL, NULL))
 			continue;
 		id = read_tracepoint_id(folder, event);
-		kept = arena_strdup(&namer->arena, name);
-		map_add(&namer->tracepoints_read, hash, kept);
-		map_add(&namer->tracepoint_names, id, kept);
+		kept = arena_strdup(&ids->arena, name);
+		map_add(&ids->tracepoints_read, hash, kept);
+		map_add(&ids->tracepoint_names, id, kept);
 		if (id && id == wanted)
 			return kept;
 	}
@@ -93,17 +93,17 @@ static DIR *open_trace_events(void)
 	return folder_open(tracefs, "events");
 }
 
-static char *tracepoint_name(struct namer *namer, u64 id)
+static char *tracepoint_name(struct id_lookup *ids, u64 id)
 {
 	DIR *events __cleanup(closedir_at) = NULL;
 	const char *name = NULL, *system;
 
 	if (id)
-		name = map_find(&namer->tracepoint_names, id, NULL, NULL);
+		name = map_find(&ids->tracepoint_names, id, NULL, NULL);
 	if (!name)
 		events = open_trace_events();
 	while (!name && events && (system = next_subfolder(events)))
-		name = search_system(namer, events, system, id);
+		name = search_system(ids, events, system, id);
 	if (!name)
 		return NULL;
 	return xstrdup(name);
@@ -130,36 +130,36 @@ static void add_fact(record_buffer *facts, u64 time, const char *kind, u64 id, c
 	free(name);
 }
 
-static void note_cgroup(struct namer *namer, u64 time, u64 id, record_buffer *facts)
+static void note_cgroup(struct id_lookup *ids, u64 time, u64 id, record_buffer *facts)
 {
-	if (id != namer->last_cgroup && mark_seen(&namer->cgroups_seen, id))
+	if (id != ids->last_cgroup && mark_seen(&ids->cgroups_seen, id))
 		add_fact(facts, time, "cgroup", id, cgroup_path(id));
-	namer->last_cgroup = id;
+	ids->last_cgroup = id;
 }
 
-void namer_note(struct namer *namer, const struct perfattr_call *call, record_buffer *facts)
+void id_lookup_add_facts(struct id_lookup *ids, const struct perfattr_call *call, record_buffer *facts)
 {
 	const u64 *words = (const void *)record_attr(call);
 	const u64 time = call->header.time;
 	u64 config;
 
-	note_cgroup(namer, time, call->caller.cgroup, facts);
+	note_cgroup(ids, time, call->caller.cgroup, facts);
 	if (call->target == PERFATTR_TARGET_CGROUP)
-		note_cgroup(namer, time, call->target_id, facts);
+		note_cgroup(ids, time, call->target_id, facts);
 
 	if (call->attr_len <= sizeof(u64) || (u32)words[0] != PERF_TYPE_TRACEPOINT)
 		return;
 	config = words[fields[FIELD_config].word];
 	/* Ids have 16 bits. */
-	if (config <= UINT16_MAX && mark_seen(&namer->tracepoints_seen, config))
-		add_fact(facts, time, "tracepoint", config, tracepoint_name(namer, config));
+	if (config <= UINT16_MAX && mark_seen(&ids->tracepoints_seen, config))
+		add_fact(facts, time, "tracepoint", config, tracepoint_name(ids, config));
 }
 
-void namer_free(struct namer *namer)
+void id_lookup_free(struct id_lookup *ids)
 {
-	map_free(&namer->cgroups_seen);
-	map_free(&namer->tracepoints_seen);
-	map_free(&namer->tracepoint_names);
-	map_free(&namer->tracepoints_read);
-	arena_free(&namer->arena);
+	map_free(&ids->cgroups_seen);
+	map_free(&ids->tracepoints_seen);
+	map_free(&ids->tracepoint_names);
+	map_free(&ids->tracepoints_read);
+	arena_free(&ids->arena);
 }

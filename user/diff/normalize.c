@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "attr/value.h"
-#include "diff/portable.h"
+#include "diff/normalize.h"
 #include "topology/stable.h"
 #include "util/text.h"
 
@@ -34,25 +34,25 @@ static void replace_numbers_by_names(const struct machine *machine, struct attr 
 }
 
 /* @attr is the call's own, or the kernel's copy. */
-static struct attr normalize(struct sighting sighting, const struct attr *attr)
+static struct attr normalize(struct viewed_call viewed, const struct attr *attr)
 {
 	struct attr normal = *attr;
 
-	replace_numbers_by_names(&sighting.view->capture->machine, &normal);
+	replace_numbers_by_names(&viewed.view->capture->machine, &normal);
 	for (size_t i = 0; i < ARRAY_SIZE(address_fields); i++)
-		if (address_is_random(sighting.call, address_fields[i]))
+		if (address_is_random(viewed.call, address_fields[i]))
 			attr_set(&normal, address_fields[i], FIRST_RANDOM_ADDRESS);
 	return normal;
 }
 
-static u64 hash_rewrites(struct sighting sighting, u64 hash)
+static u64 hash_rewrites(struct viewed_call viewed, u64 hash)
 {
-	const struct call *call = sighting.call;
+	const struct call *call = viewed.call;
 	struct attr held;
 
 	if (!call->attr || call->attr == call->kernel_attr)
 		return hash;
-	held = normalize(sighting, call->kernel_attr);
+	held = normalize(viewed, call->kernel_attr);
 	for (size_t word = 0; word < ATTR_WORDS; word++) {
 		if (call->attr->words[word] == call->kernel_attr->words[word])
 			continue;
@@ -65,31 +65,31 @@ static u64 hash_rewrites(struct sighting sighting, u64 hash)
 }
 
 /* Empty unless the target is a cgroup whose path is known. */
-static const char *cgroup_path(struct sighting sighting)
+static const char *cgroup_path(struct viewed_call viewed)
 {
-	const struct perfattr_call *raw = &sighting.call->raw;
+	const struct perfattr_call *raw = &viewed.call->raw;
 	const char *path = NULL;
 
 	if (raw->target == PERFATTR_TARGET_CGROUP)
-		path = capture_cgroup_path(sighting.view->capture, raw->target_id);
+		path = capture_cgroup_path(viewed.view->capture, raw->target_id);
 	return path ? path : "";
 }
 
-static const char *pmu_name(struct sighting sighting)
+static const char *pmu_name(struct viewed_call viewed)
 {
-	const char *name = capture_pmu_name(sighting.view->capture, sighting.call);
+	const char *name = capture_pmu_name(viewed.view->capture, viewed.call);
 
 	return name ? name : "unknown";
 }
 
 /* The main core PMU is "cpu" on one machine and "cpu_core" on another, and that is no change. */
-static u64 hash_pmu(struct sighting sighting)
+static u64 hash_pmu(struct viewed_call viewed)
 {
-	const struct pmu *main_core = machine_main_pmu(&sighting.view->capture->machine);
+	const struct pmu *main_core = machine_main_pmu(&viewed.view->capture->machine);
 
-	if (main_core && main_core->type == sighting.call->raw.pmu_type)
+	if (main_core && main_core->type == viewed.call->raw.pmu_type)
 		return 0;
-	return hash_text(pmu_name(sighting), 0);
+	return hash_text(pmu_name(viewed), 0);
 }
 
 static u64 hw_config_of(const struct call *call)
@@ -97,35 +97,35 @@ static u64 hw_config_of(const struct call *call)
 	return stable_hw_config(call, call->raw.hw_config);
 }
 
-struct portable make_portable(struct sighting sighting)
+struct normalized_call normalize_call(struct viewed_call viewed)
 {
-	const struct call *call = sighting.call;
+	const struct call *call = viewed.call;
 	const u64 arguments[] = { call->raw.flags, call->raw.target, !call->attr };
-	const u64 answer[] = { call_errno(call), hw_config_of(call), hash_pmu(sighting) };
-	struct portable portable = {};
+	const u64 answer[] = { call_errno(call), hw_config_of(call), hash_pmu(viewed) };
+	struct normalized_call normalized = {};
 	struct attr attr = {};
 	u64 config;
 
 	if (call->attr)
-		attr = normalize(sighting, call->attr);
+		attr = normalize(viewed, call->attr);
 	config = attr_get(&attr, FIELD_config);
-	portable.name = hash_bytes(&config, sizeof(config), attr_get(&attr, FIELD_type));
-	portable.name = hash_text(attr.probe_name, portable.name);
+	normalized.name = hash_bytes(&config, sizeof(config), attr_get(&attr, FIELD_type));
+	normalized.name = hash_text(attr.probe_name, normalized.name);
 
 	attr_set(&attr, FIELD_type, 0);
 	attr_set(&attr, FIELD_config, 0);
-	portable.rest = hash_bytes(arguments, sizeof(arguments), 0);
-	portable.rest = hash_bytes(attr.words, sizeof(attr.words), portable.rest);
+	normalized.rest = hash_bytes(arguments, sizeof(arguments), 0);
+	normalized.rest = hash_bytes(attr.words, sizeof(attr.words), normalized.rest);
 	if (attr.tail_len)
-		portable.rest = hash_bytes(attr.tail, attr.tail_len, portable.rest);
-	portable.rest = hash_text(cgroup_path(sighting), portable.rest);
+		normalized.rest = hash_bytes(attr.tail, attr.tail_len, normalized.rest);
+	normalized.rest = hash_text(cgroup_path(viewed), normalized.rest);
 
-	portable.answer = hash_rewrites(sighting, hash_bytes(answer, sizeof(answer), 0));
-	return portable;
+	normalized.answer = hash_rewrites(viewed, hash_bytes(answer, sizeof(answer), 0));
+	return normalized;
 }
 
-static void print_field_change(FILE *out, enum field_id id, struct sighting old,
-			       struct sighting new)
+static void print_field_change(FILE *out, enum field_id id, struct viewed_call old,
+			       struct viewed_call new)
 {
 	fprintf(out, "  %s: ", fields[id].name);
 	if (fields[id].format == FORMAT_BITS) {
@@ -138,7 +138,7 @@ static void print_field_change(FILE *out, enum field_id id, struct sighting old,
 	fputc('\n', out);
 }
 
-static void print_attr_changes(FILE *out, struct sighting old, struct sighting new)
+static void print_attr_changes(FILE *out, struct viewed_call old, struct viewed_call new)
 {
 	const struct attr before = normalize(old, old.call->attr);
 	const struct attr after = normalize(new, new.call->attr);
@@ -151,9 +151,9 @@ static void print_attr_changes(FILE *out, struct sighting old, struct sighting n
 		fputs("  tail: other bytes beyond the known fields\n", out);
 }
 
-void print_request_changes(FILE *out, struct sighting old, struct sighting new)
+void print_request_changes(FILE *out, struct viewed_call old, struct viewed_call new)
 {
-	if (make_portable(old).name != make_portable(new).name ||
+	if (normalize_call(old).name != normalize_call(new).name ||
 	    !old.call->attr != !new.call->attr) {
 		fprintf(out, "  event: %s", view_name(old.view, old.call));
 		fprintf(out, " -> %s\n", view_name(new.view, new.call));
@@ -185,7 +185,7 @@ static bool hw_config_differs(const struct call *old, const struct call *new)
 }
 
 /* The first field from @id on that the kernel rewrote differently; NR_ATTR_FIELDS if none. */
-static enum field_id next_rewrite_change(struct sighting old, struct sighting new, enum field_id id)
+static enum field_id next_rewrite_change(struct viewed_call old, struct viewed_call new, enum field_id id)
 {
 	struct attr before, after;
 
@@ -201,7 +201,7 @@ static enum field_id next_rewrite_change(struct sighting old, struct sighting ne
 	return id;
 }
 
-bool answers_differ(struct sighting old, struct sighting new)
+bool answers_differ(struct viewed_call old, struct viewed_call new)
 {
 	if (call_errno(old.call) != call_errno(new.call))
 		return true;
@@ -211,7 +211,7 @@ bool answers_differ(struct sighting old, struct sighting new)
 	       next_rewrite_change(old, new, 0) < NR_ATTR_FIELDS;
 }
 
-void print_answer_changes(FILE *out, struct sighting old, struct sighting new)
+void print_answer_changes(FILE *out, struct viewed_call old, struct viewed_call new)
 {
 	if (call_errno(old.call) != call_errno(new.call)) {
 		fprintf(out, "  errno: %s", outcome_name(old.call, "accepted"));

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Looks up, while they still exist, the tracepoints and cgroups that calls name by number. */
-#ifndef LIVE_NAMES_H
-#define LIVE_NAMES_H
+#ifndef LIVE_ID_LOOKUP_H
+#define LIVE_ID_LOOKUP_H
 
 #include "capture/format.h"
 #include "util/arena.h"
 #include "util/map.h"
 
 /* Start it as all zeros. */
-struct namer {
+struct id_lookup {
 	struct map cgroups_seen;
 	struct map tracepoints_seen;
 	struct map tracepoint_names; /* by id: those that a search has passed */
@@ -18,7 +18,7 @@ struct namer {
 };
 
 /* Appends a fact for each name that @call is the first to need. */
-void namer_note(struct namer *namer, const struct perfattr_call *call, record_buffer *facts);
-void namer_free(struct namer *namer);
+void id_lookup_add_facts(struct id_lookup *ids, const struct perfattr_call *call, record_buffer *facts);
+void id_lookup_free(struct id_lookup *ids);
 
-#endif /* LIVE_NAMES_H */
+#endif /* LIVE_ID_LOOKUP_H */
