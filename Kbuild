@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 obj-m += perfattr.o
-perfattr-y := $(addprefix module/, main.o call.o event.o followed.o hello.o holders.o lifetime.o \
+perfattr-y := $(addprefix module/, main.o call.o event.o id_set.o hello.o holders.o lifetime.o \
 	limits.o probes.o reader.o task.o)
 
 # Only with CONFIG_PERFATTR_SIMPMU=m. It uses far more of the perf core than the capture module

@@ -40,9 +40,9 @@ enum perfattr_kind {
 	PERFATTR_LOST = 5,
 	PERFATTR_HOLDER = 6,
 	/* The kinds from here on are written by the command: see user/capture/format.h. */
-	RECORD_FACT = 0x100,
-	RECORD_ARGUMENT = 0x101,
-	RECORD_END = 0x102,
+	PERFATTR_FACT = 0x100,
+	PERFATTR_ARGUMENT = 0x101,
+	PERFATTR_END = 0x102,
 };
 
 struct perfattr_header {

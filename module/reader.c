@@ -8,7 +8,7 @@
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
-#include "followed.h"
+#include "id_set.h"
 #include "hello.h"
 #include "probes.h"
 #include "reader.h"
@@ -35,7 +35,7 @@ struct reader {
 	bool tree_only;
 
 	raw_spinlock_t lock; /* never taken in an interrupt; protects the ring's head and these: */
-	struct followed followed;
+	struct id_set tree_events;
 	struct perfattr_lost lost; /* not yet reported to the reader */
 	bool has_lost;
 	u32 wake_level; /* waiters are woken when the ring holds this many bytes */
@@ -98,7 +98,7 @@ static bool put_record(struct reader *reader, struct perfattr_header *record, u6
 static bool put_call(struct reader *reader, struct perfattr_call *call)
 {
 	if (put_record(reader, &call->header, &reader->lost.calls) && reader->tree_only && call->id)
-		return followed_add(&reader->followed, call->id);
+		return id_set_add(&reader->tree_events, call->id);
 	return true;
 }
 
@@ -129,7 +129,7 @@ void publish_operation(struct perfattr_operation *operation)
 	list_for_each_entry_rcu(reader, &readers, node) {
 		operation->pid = pid_nr_ns(task_tgid(current), ns_of_pid(reader->opener));
 		raw_spin_lock(&reader->lock);
-		if (!reader->tree_only || followed_has(&reader->followed, operation->id))
+		if (!reader->tree_only || id_set_has(&reader->tree_events, operation->id))
 			put_record(reader, &operation->header, &reader->lost.others);
 		raw_spin_unlock(&reader->lock);
 	}
@@ -141,7 +141,7 @@ void publish_release(struct perfattr_release *release)
 
 	list_for_each_entry_rcu(reader, &readers, node) {
 		raw_spin_lock(&reader->lock);
-		if (!reader->tree_only || followed_remove(&reader->followed, release->id))
+		if (!reader->tree_only || id_set_remove(&reader->tree_events, release->id))
 			put_record(reader, &release->header, &reader->lost.others);
 		raw_spin_unlock(&reader->lock);
 	}
@@ -224,7 +224,7 @@ static void wake_waiters(struct irq_work *work)
 
 static void reader_free(struct reader *reader)
 {
-	followed_free(&reader->followed);
+	id_set_free(&reader->tree_events);
 	kvfree(reader->ring.bytes);
 	put_pid(reader->opener);
 	kfree(reader);
@@ -250,7 +250,7 @@ static struct reader *reader_alloc(bool tree_only)
 	reader->ring.size = size;
 	reader->ring.bytes = kvmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!reader->ring.bytes ||
-	    (tree_only && followed_init(&reader->followed, ilog2(size / RING_BYTES_PER_SLOT)))) {
+	    (tree_only && id_set_init(&reader->tree_events, ilog2(size / RING_BYTES_PER_SLOT)))) {
 		reader_free(reader);
 		return NULL;
 	}

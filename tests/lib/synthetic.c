@@ -57,10 +57,10 @@ void make_records(record_buffer *records, const made_calls *calls, int nr_cpus)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
-		record_append_text(records, RECORD_FACT, 1, facts[i][0], facts[i][1]);
+		record_append_text(records, PERFATTR_FACT, 1, facts[i][0], facts[i][1]);
 	for (size_t i = 0; i < calls->nr; i++)
 		add_call(records, calls, i);
-	record_append(records, RECORD_END, calls->nr + 1, sizeof(struct record_end));
+	record_append(records, PERFATTR_END, calls->nr + 1, sizeof(struct record_end));
 }
 
 void make_capture(struct capture *capture, const made_calls *calls, int nr_cpus)

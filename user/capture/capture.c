@@ -124,13 +124,13 @@ struct call *capture_add(struct capture *capture, const struct perfattr_header *
 	case PERFATTR_LOST:
 		losses_add(&capture->losses, (const void *)record);
 		break;
-	case RECORD_FACT:
+	case PERFATTR_FACT:
 		machine_set(&capture->machine, text, strchr(text, '\0') + 1);
 		break;
-	case RECORD_ARGUMENT:
+	case PERFATTR_ARGUMENT:
 		vec_push(&capture->command, xstrdup(text));
 		break;
-	case RECORD_END:
+	case PERFATTR_END:
 		record_read(&capture->end, sizeof(capture->end), record);
 		break;
 	}

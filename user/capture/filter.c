@@ -151,14 +151,14 @@ static void filter_record(struct record_filter *record_filter, const struct perf
 	case PERFATTR_OPERATION:
 		filter_release_or_operation(record_filter, record, ((const struct perfattr_operation *)record)->id, out);
 		return;
-	case RECORD_FACT:
+	case PERFATTR_FACT:
 		capture_add(&record_filter->facts, record);
 		break;
 	case PERFATTR_HELLO:
 	case PERFATTR_LOST:
 	case PERFATTR_HOLDER:
-	case RECORD_ARGUMENT:
-	case RECORD_END:
+	case PERFATTR_ARGUMENT:
+	case PERFATTR_END:
 		break;
 	}
 	/* Kinds that we do not know are kept too. */

@@ -68,11 +68,11 @@ static struct layout layout_of(enum perfattr_kind kind)
 		return LAYOUT(struct perfattr_operation, text_len, operation_is_valid);
 	case PERFATTR_LOST:
 		return LAYOUT(struct perfattr_lost, probe_misses, NULL);
-	case RECORD_FACT:
+	case PERFATTR_FACT:
 		return LAYOUT(struct perfattr_header, flags, fact_is_valid);
-	case RECORD_ARGUMENT:
+	case PERFATTR_ARGUMENT:
 		return LAYOUT(struct perfattr_header, flags, argument_is_valid);
-	case RECORD_END:
+	case PERFATTR_END:
 		return LAYOUT(struct record_end, reserved, NULL);
 	}
 	return (struct layout){};

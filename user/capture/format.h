@@ -23,7 +23,7 @@ struct file_header {
 };
 
 /*
- * RECORD_FACT and RECORD_ARGUMENT have only a header, and then strings that each end with a NUL. A
+ * PERFATTR_FACT and PERFATTR_ARGUMENT have only a header, and then strings that each end with a NUL. A
  * fact of the machine has its name and its value. An argument has the next word of the command.
  */
 

@@ -12,7 +12,7 @@ static const struct {
 } structs[] = {
 	{ PERFATTR_HELLO, 8 },	    { PERFATTR_CALL, 136 }, { PERFATTR_RELEASE, 32 },
 	{ PERFATTR_OPERATION, 32 }, { PERFATTR_LOST, 24 },  { PERFATTR_HOLDER, 136 },
-	{ RECORD_FACT, 0 },	    { RECORD_ARGUMENT, 0 }, { RECORD_END, 8 },
+	{ PERFATTR_FACT, 0 },	    { PERFATTR_ARGUMENT, 0 }, { PERFATTR_END, 8 },
 };
 
 bool version1_is_hello(const struct version1_header *old)

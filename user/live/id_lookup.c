@@ -126,7 +126,7 @@ static void add_fact(record_buffer *facts, u64 time, const char *kind, u64 id, c
 	char *fact __free = xasprintf("%s/%" PRIu64, kind, id);
 
 	if (name)
-		record_append_text(facts, RECORD_FACT, time, fact, name);
+		record_append_text(facts, PERFATTR_FACT, time, fact, name);
 	free(name);
 }
 

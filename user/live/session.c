@@ -78,9 +78,9 @@ static int send_snapshot_and_command(const struct session *session, u64 time)
 	int error = 0;
 
 	for (const struct fact *fact = session->machine->facts; fact; fact = fact->next)
-		error |= record_append_text(&records, RECORD_FACT, time, fact->name, fact->value);
+		error |= record_append_text(&records, PERFATTR_FACT, time, fact->name, fact->value);
 	for (size_t i = 0; session->child && session->child->argv && session->child->argv[i]; i++)
-		error |= record_append_text(&records, RECORD_ARGUMENT, time,
+		error |= record_append_text(&records, PERFATTR_ARGUMENT, time,
 					    session->child->argv[i], NULL);
 	if (!error)
 		return record_flush(&records, session->sink, session->context);
@@ -227,7 +227,7 @@ static int follow(struct live *live)
 
 	session->end.header.size = sizeof(session->end);
 	session->end.header.fixed_size = sizeof(session->end);
-	session->end.header.kind = RECORD_END;
+	session->end.header.kind = PERFATTR_END;
 	session->end.header.time = now_ns();
 	return session->sink(session->context, &session->end, sizeof(session->end));
 }

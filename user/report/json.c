@@ -371,12 +371,12 @@ void json_print_record(struct json_writer *writer, FILE *out, struct view *view,
 	case PERFATTR_LOST:
 		fill_lost(begin(line, "lost", record->time), (const void *)record);
 		break;
-	case RECORD_END:
+	case PERFATTR_END:
 		fill_end(begin(line, "end", record->time), (const void *)record);
 		break;
 	case PERFATTR_HELLO:
-	case RECORD_FACT:
-	case RECORD_ARGUMENT:
+	case PERFATTR_FACT:
+	case PERFATTR_ARGUMENT:
 		break;
 	}
 	if (*line)

@@ -155,12 +155,12 @@ static void print_record(struct tracer *tracer, const struct perfattr_header *re
 	case PERFATTR_LOST:
 		print_lost(tracer, (const void *)record);
 		break;
-	case RECORD_END:
+	case PERFATTR_END:
 		print_ending(tracer);
 		break;
 	case PERFATTR_HELLO:
-	case RECORD_FACT:
-	case RECORD_ARGUMENT:
+	case PERFATTR_FACT:
+	case PERFATTR_ARGUMENT:
 		break;
 	}
 }

@@ -2,9 +2,9 @@
 #include <linux/hash.h>
 #include <linux/slab.h>
 
-#include "followed.h"
+#include "id_set.h"
 
-int followed_init(struct followed *set, u32 order)
+int id_set_init(struct id_set *set, u32 order)
 {
 	set->slots = kvcalloc(BIT(order), sizeof(*set->slots), GFP_KERNEL_ACCOUNT);
 	if (!set->slots)
@@ -13,18 +13,18 @@ int followed_init(struct followed *set, u32 order)
 	return 0;
 }
 
-void followed_free(struct followed *set)
+void id_set_free(struct id_set *set)
 {
 	kvfree(set->slots);
 }
 
-static u32 wrap(const struct followed *set, u32 slot)
+static u32 wrap(const struct id_set *set, u32 slot)
 {
 	return slot & (BIT(set->order) - 1);
 }
 
 /* The slot that has @id, or else the free slot where it would go. */
-static u32 find(const struct followed *set, u64 id)
+static u32 find(const struct id_set *set, u64 id)
 {
 	u32 slot = hash_64(id, set->order);
 
@@ -33,7 +33,7 @@ static u32 find(const struct followed *set, u64 id)
 	return slot;
 }
 
-bool followed_add(struct followed *set, u64 id)
+bool id_set_add(struct id_set *set, u64 id)
 {
 	/* A quarter of the slots stay free, so that searches stay short and always end. */
 	if (set->nr == BIT(set->order) / 4 * 3)
@@ -43,12 +43,12 @@ bool followed_add(struct followed *set, u64 id)
 	return true;
 }
 
-bool followed_has(const struct followed *set, u64 id)
+bool id_set_has(const struct id_set *set, u64 id)
 {
 	return set->slots[find(set, id)];
 }
 
-bool followed_remove(struct followed *set, u64 id)
+bool id_set_remove(struct id_set *set, u64 id)
 {
 	u32 gap = find(set, id);
 
