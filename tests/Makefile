@@ -7,7 +7,7 @@ KSRC ?= $(abspath ../../../..)
 KDIR ?= $(firstword $(dir $(wildcard $(KBUILD_OUTPUT)/Module.symvers $(KSRC)/Module.symvers)) \
 	/lib/modules/$(shell uname -r)/build)
 
-TEST_GEN_PROGS := abi_test scope_test stress_test
+TEST_GEN_PROGS := abi_test holders_test identity_test scope_test stress_test
 TEST_PROGS := own_specs.sh perf_specs.sh conformance.sh
 TEST_GEN_FILES := perfattr modules specs pmu-events
 TEST_FILES := suite.sh

@@ -41,9 +41,7 @@ def run_suite():
             ),
             0o755,
         )
-        report = perfattr(
-            'run', '--perf', './perf', '--captures', CAPTURES, SUITE, status=None
-        )
+        report = perfattr('run', '--perf', './perf', '--captures', CAPTURES, SUITE, status=None)
     return report
 
 

@@ -85,7 +85,7 @@ def test_json_texts_may_grow_and_vanish():
     equal([call['caller']['comm'] for call in records(capture.save())], names)
 
 
-def test_case_18_a_burst_is_six_lines():
+def test_a_burst_is_six_lines():
     capture = Capture({'cpu/online': '0-223'})
     for config in range(6):
         for cpu in range(224):

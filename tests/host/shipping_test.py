@@ -87,8 +87,8 @@ def test_kselftest_tree():
     as_root, as_nobody = map(top_level, output.split('@@'))
     # The specs of Debian's perf 6.1 have one that it really fails.
     equal(as_root.pop('perf_specs.sh'), 'not ok' if 'not ok 1 test-record-C0' in output else 'ok')
-    equal((len(as_root), set(as_root.values())), (5, {'ok'}))
-    equal((len(as_nobody), set(as_nobody.values())), (6, {'skip'}))
+    equal((len(as_root), set(as_root.values())), (7, {'ok'}))
+    equal((len(as_nobody), set(as_nobody.values())), (8, {'skip'}))
     has(output, 'needs root')
 
 
@@ -121,7 +121,7 @@ def test_kselftest_in_a_kernel_tree():
     )
     results = top_level(run(GUEST, '--', *selftests, 'run_tests').stdout)
     del results['perf_specs.sh']
-    equal((len(results), set(results.values())), (5, {'ok'}))
+    equal((len(results), set(results.values())), (7, {'ok'}))
 
 
 def test_packages():

@@ -292,7 +292,7 @@ static void mutate(struct subject *subject)
 
 	spec_load(&subject->spec, subject->spec_path, &(struct spec_options){});
 	spec_bind(&subject->spec, &(struct binding){ .catalog = &subject->prepared.view.catalog,
-						    .tested_pmu = core->name });
+						     .tested_pmu = core->name });
 	EXPECT_FALSE(must_fail(subject))
 	{
 		TH_LOG("%s passes, and should not", subject->spec_path);

@@ -28,7 +28,9 @@ TEST(filter_keeps_what_it_does_not_know)
 {
 	const struct filter refused = { .refused = true };
 	record_buffer sent = {}, got = {};
-	struct record_filter record_filter = { .filter = &refused, .sink = collect, .context = &got };
+	struct record_filter record_filter = { .filter = &refused,
+					       .sink = collect,
+					       .context = &got };
 	struct perfattr_release *release;
 	struct perfattr_call *call;
 

@@ -113,4 +113,20 @@ static inline bool type_is_generic_hardware(u64 type)
 	return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE;
 }
 
+/* The type of the PMU that a generic event's config names; 0 for none, and for other events. */
+static inline u32 config_pmu_type(u64 type, u64 config)
+{
+	if (!type_is_generic_hardware(type))
+		return 0;
+	return config >> GENERIC_CONFIG_BITS;
+}
+
+/* The config without the PMU that it may name. */
+static inline u64 config_without_pmu(u64 type, u64 config)
+{
+	if (!type_is_generic_hardware(type))
+		return config;
+	return config & ~CONFIG_PMU_BITS;
+}
+
 #endif /* ATTR_ATTR_H */

@@ -112,6 +112,17 @@ static inline u64 call_get(const struct call *call, enum field_id id)
 	}
 }
 
+static inline u32 call_config_pmu_type(const struct call *call)
+{
+	return config_pmu_type(call_get(call, FIELD_type), call_get(call, FIELD_config));
+}
+
+/* Whether it is a hardware or cache event whose config names no PMU. */
+static inline bool call_is_generic_for_any_pmu(const struct call *call)
+{
+	return type_is_generic_hardware(call_get(call, FIELD_type)) && !call_config_pmu_type(call);
+}
+
 static inline bool call_is_dummy(const struct call *call)
 {
 	return call_get(call, FIELD_type) == PERF_TYPE_SOFTWARE &&

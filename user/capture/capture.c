@@ -203,7 +203,7 @@ const struct pmu *capture_pmu_asked(const struct capture *capture, const struct 
 {
 	const struct machine *machine = &capture->machine;
 	const u64 type = call_get(call, FIELD_type);
-	const u64 named = call_get(call, FIELD_config) >> GENERIC_CONFIG_BITS;
+	const u32 named = call_config_pmu_type(call);
 	const struct pmu *taker = NULL;
 
 	if (!call_refused(call))

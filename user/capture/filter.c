@@ -100,7 +100,8 @@ static void forget(struct record_filter *record_filter, struct open_event *event
 	free_open(event);
 }
 
-static void filter_call(struct record_filter *record_filter, const struct perfattr_call *raw, record_buffer *out)
+static void filter_call(struct record_filter *record_filter, const struct perfattr_call *raw,
+			record_buffer *out)
 {
 	struct attr attr = {};
 	struct call call = { .attr = &attr };
@@ -128,8 +129,9 @@ static void filter_call(struct record_filter *record_filter, const struct perfat
 		TAILQ_INSERT_TAIL(&leader->members, event, in_leader);
 }
 
-static void filter_release_or_operation(struct record_filter *record_filter, const struct perfattr_header *record, u64 id,
-			  record_buffer *out)
+static void filter_release_or_operation(struct record_filter *record_filter,
+					const struct perfattr_header *record, u64 id,
+					record_buffer *out)
 {
 	struct open_event *event = find_open(record_filter, id);
 
@@ -139,17 +141,20 @@ static void filter_release_or_operation(struct record_filter *record_filter, con
 		forget(record_filter, event);
 }
 
-static void filter_record(struct record_filter *record_filter, const struct perfattr_header *record, record_buffer *out)
+static void filter_record(struct record_filter *record_filter, const struct perfattr_header *record,
+			  record_buffer *out)
 {
 	switch (record_kind(record)) {
 	case PERFATTR_CALL:
 		filter_call(record_filter, (const void *)record, out);
 		return;
 	case PERFATTR_RELEASE:
-		filter_release_or_operation(record_filter, record, ((const struct perfattr_release *)record)->id, out);
+		filter_release_or_operation(record_filter, record,
+					    ((const struct perfattr_release *)record)->id, out);
 		return;
 	case PERFATTR_OPERATION:
-		filter_release_or_operation(record_filter, record, ((const struct perfattr_operation *)record)->id, out);
+		filter_release_or_operation(record_filter, record,
+					    ((const struct perfattr_operation *)record)->id, out);
 		return;
 	case PERFATTR_FACT:
 		capture_add(&record_filter->facts, record);

@@ -10,7 +10,8 @@ static enum status diff(int argc __maybe_unused, char **argv)
 	enum feature_test_policy feature_tests = FEATURE_TESTS_DROP_PERFS;
 	size_t nr;
 
-	if (feature_tests_from_options(&feature_tests) || load_whole(&old, argv[0]) || load_whole(&new, argv[1]))
+	if (feature_tests_from_options(&feature_tests) || load_whole(&old, argv[0]) ||
+	    load_whole(&new, argv[1]))
 		return report_error();
 	mark_feature_tests(&old);
 	mark_feature_tests(&new);

@@ -15,9 +15,9 @@ static enum status record(int argc __maybe_unused, char **argv)
 	struct capture_writer writer;
 	struct session session = { .sink = capture_writer_sink, .context = &writer };
 	struct filter filter;
-	struct record_filter record_filter __cleanup(record_filter_free) = { .filter = &filter,
-						     .sink = capture_writer_sink,
-						     .context = &writer };
+	struct record_filter record_filter __cleanup(record_filter_free) = {
+		.filter = &filter, .sink = capture_writer_sink, .context = &writer
+	};
 
 	if (filter_from_options(&filter) || capture_writer_open(&writer, output))
 		return report_error();

@@ -57,17 +57,11 @@ static bool is_unscaled(const struct call *call)
 	       (double)release->time_enabled * FULL_RUN_PERCENT / 100;
 }
 
-static bool names_no_pmu(const struct call *call)
-{
-	return type_is_generic_hardware(call_get(call, FIELD_type)) &&
-	       !(call_get(call, FIELD_config) >> GENERIC_CONFIG_BITS);
-}
-
 static bool names_other_core_pmu(const struct capture *capture, const struct call *call)
 {
 	const struct pmu *pmu;
 
-	if (!call_has_flag(call, PERFATTR_CALL_HW_CONFIG) || names_no_pmu(call))
+	if (!call_has_flag(call, PERFATTR_CALL_HW_CONFIG) || call_is_generic_for_any_pmu(call))
 		return false;
 	pmu = capture_pmu_asked(capture, call);
 	return pmu && pmu->is_core && pmu != machine_main_pmu(&capture->machine);
@@ -105,8 +99,8 @@ u8 *notes_find(const struct capture *capture)
 		const struct process *process =
 			map_find(&processes, call_process(*call), NULL, NULL);
 
-		if (!is_real_event(*call) || (*call)->raw.cpu != -1 || !names_no_pmu(*call) ||
-		    process->names_other_core_pmu)
+		if (!is_real_event(*call) || (*call)->raw.cpu != -1 ||
+		    !call_is_generic_for_any_pmu(*call) || process->names_other_core_pmu)
 			continue;
 		/* It stood still on the other cores, which is not multiplexing. */
 		notes[(*call)->index] &= ~NOTE_UNSCALED;

@@ -42,7 +42,7 @@ static bool no_such_pmu(const struct refusal *refusal)
 	u64 type = sent(refusal, FIELD_type);
 
 	if (type_is_generic_hardware(type))
-		type = sent(refusal, FIELD_config) >> GENERIC_CONFIG_BITS;
+		type = call_config_pmu_type(refusal->call);
 	refusal->cause->advice = "read the type from /sys/bus/event_source/devices/NAME/type";
 	return !refusal->pmu && refusal->machine->pmus.nr &&
 	       because(refusal, "no PMU has the type %" PRIu64, type);

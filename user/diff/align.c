@@ -66,7 +66,8 @@ static bool is_ignored(const struct side *side, const struct event *event)
 static struct node make_node(const struct side *side, const struct event *event, u64 parent)
 {
 	const struct call *call = event_call(event);
-	const struct normalized_call normalized = normalize_call((struct viewed_call){ side->view, call });
+	const struct normalized_call normalized =
+		normalize_call((struct viewed_call){ side->view, call });
 	struct node node = { .event = event };
 
 	node.traits[TRAIT_NAME] = normalized.name;

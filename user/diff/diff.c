@@ -220,7 +220,8 @@ static size_t print_all_unpaired(FILE *out, const struct side *side, const char 
 	return nr;
 }
 
-size_t print_diff(FILE *out, struct view *old, struct view *new, enum feature_test_policy feature_tests)
+size_t print_diff(FILE *out, struct view *old, struct view *new,
+		  enum feature_test_policy feature_tests)
 {
 	struct alignment alignment __cleanup(alignment_free);
 	size_t nr;

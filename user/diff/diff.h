@@ -6,6 +6,7 @@
 #include "report/describe.h"
 
 /* Returns the number of differences. */
-size_t print_diff(FILE *out, struct view *old, struct view *new, enum feature_test_policy feature_tests);
+size_t print_diff(FILE *out, struct view *old, struct view *new,
+		  enum feature_test_policy feature_tests);
 
 #endif /* DIFF_DIFF_H */

@@ -17,11 +17,12 @@ static void replace_numbers_by_names(const struct machine *machine, struct attr 
 	const struct pmu *pmu;
 	const char *tracepoint;
 
-	if (type_is_generic_hardware(type) && config & CONFIG_PMU_BITS) {
-		pmu = machine_pmu_by_type(machine, config >> GENERIC_CONFIG_BITS);
+	if (config_pmu_type(type, config)) {
+		pmu = machine_pmu_by_type(machine, config_pmu_type(type, config));
 		if (pmu)
 			attr_set(attr, FIELD_config,
-				 (u32)config | hash_text(pmu->name, 0) << GENERIC_CONFIG_BITS);
+				 config_without_pmu(type, config) | hash_text(pmu->name, 0)
+									    << GENERIC_CONFIG_BITS);
 	} else if (type >= PERF_TYPE_MAX) {
 		pmu = machine_pmu_by_type(machine, type);
 		if (pmu)
@@ -185,7 +186,8 @@ static bool hw_config_differs(const struct call *old, const struct call *new)
 }
 
 /* The first field from @id on that the kernel rewrote differently; NR_ATTR_FIELDS if none. */
-static enum field_id next_rewrite_change(struct viewed_call old, struct viewed_call new, enum field_id id)
+static enum field_id next_rewrite_change(struct viewed_call old, struct viewed_call new,
+					 enum field_id id)
 {
 	struct attr before, after;
 

@@ -173,9 +173,9 @@ bool encoding_field(const struct encoding *encoding, enum field_id id, u64 *valu
 /* A generic event's config may name a PMU in its upper half, which must then be the right one. */
 static bool generic_config_matches(const struct encoding *encoding, u64 config)
 {
-	const u64 named_pmu = config >> GENERIC_CONFIG_BITS;
+	const u32 named_pmu = config_pmu_type(encoding->type, config);
 
-	if ((u32)config != encoding->configs[0])
+	if (config_without_pmu(encoding->type, config) != encoding->configs[0])
 		return false;
 	return !encoding->pmu || !named_pmu || named_pmu == encoding->pmu->type;
 }

@@ -137,7 +137,8 @@ static void note_cgroup(struct id_lookup *ids, u64 time, u64 id, record_buffer *
 	ids->last_cgroup = id;
 }
 
-void id_lookup_add_facts(struct id_lookup *ids, const struct perfattr_call *call, record_buffer *facts)
+void id_lookup_add_facts(struct id_lookup *ids, const struct perfattr_call *call,
+			 record_buffer *facts)
 {
 	const u64 *words = (const void *)record_attr(call);
 	const u64 time = call->header.time;

@@ -18,7 +18,8 @@ struct id_lookup {
 };
 
 /* Appends a fact for each name that @call is the first to need. */
-void id_lookup_add_facts(struct id_lookup *ids, const struct perfattr_call *call, record_buffer *facts);
+void id_lookup_add_facts(struct id_lookup *ids, const struct perfattr_call *call,
+			 record_buffer *facts);
 void id_lookup_free(struct id_lookup *ids);
 
 #endif /* LIVE_ID_LOOKUP_H */

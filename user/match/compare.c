@@ -87,7 +87,7 @@ static u64 loose_bits_of_choice(const struct rules *rules, const struct section 
 {
 	/* A config that names a PMU means that PMU. */
 	if (id == FIELD_config &&
-	    (!type_is_generic_hardware(type) || choice->low & CONFIG_PMU_BITS))
+	    (!type_is_generic_hardware(type) || config_pmu_type(type, choice->low)))
 		return 0;
 	return loose_bits(rules, section, id);
 }
@@ -155,7 +155,7 @@ static bool pmu_holds(struct rules *rules, const struct choice *choice, const st
 
 const char *config_pmu_name(const struct capture *capture, const struct call *call)
 {
-	const u32 type = call_get(call, FIELD_config) >> GENERIC_CONFIG_BITS;
+	const u32 type = call_config_pmu_type(call);
 	const struct pmu *pmu;
 
 	if (!call->attr || !type_is_generic_hardware(call_get(call, FIELD_type)))

@@ -60,7 +60,8 @@ bool match_needs_section(const struct match *match, const struct event *event)
 	const unsigned int relaxations = match->rules.relaxations;
 
 	if (call_refused(call))
-		return !config->allow_refused && !refusal_is_ignored(call, match->topology->feature_tests);
+		return !config->allow_refused &&
+		       !refusal_is_ignored(call, match->topology->feature_tests);
 	if (relaxations & RELAX_DUMMY && call_is_dummy(call))
 		return false;
 	if (relaxations & RELAX_OTHER_PMUS && match->named_core_types.nr) {
@@ -401,8 +402,8 @@ static void note_core_types(struct match *match, const struct section *section)
 	if (!config || (type && !type_is_generic_hardware(type->choices->low)))
 		return;
 	for_each_choice(choice, config)
-		if (choice->low & CONFIG_PMU_BITS)
-			add_core_type(match, choice->low >> GENERIC_CONFIG_BITS);
+		if (config_pmu_type(PERF_TYPE_HARDWARE, choice->low))
+			add_core_type(match, config_pmu_type(PERF_TYPE_HARDWARE, choice->low));
 }
 
 static void prepare(struct match *match)

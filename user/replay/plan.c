@@ -122,7 +122,7 @@ static bool plan_attr(struct plan *plan, const struct request *request, struct s
 	if (type == PERF_TYPE_TRACEPOINT)
 		return plan_tracepoint(plan, request, step);
 	if (type_is_generic_hardware(type))
-		return plan_type(plan, attr_get(attr, FIELD_config) >> GENERIC_CONFIG_BITS,
+		return plan_type(plan, config_pmu_type(type, attr_get(attr, FIELD_config)),
 				 &step->config_upper_half);
 	return plan_type(plan, type, &step->type);
 }

@@ -57,12 +57,9 @@ static void describe_raw(FILE *out, struct view *view, const struct attr *attr)
 static void describe_generic(FILE *out, const struct machine *machine, u64 type, u64 config)
 {
 	const struct generic_event *event;
-	u64 pmu_type = 0;
+	const u32 pmu_type = config_pmu_type(type, config);
 
-	if (type_is_generic_hardware(type)) {
-		pmu_type = config >> GENERIC_CONFIG_BITS;
-		config &= ~CONFIG_PMU_BITS;
-	}
+	config = config_without_pmu(type, config);
 	event = generic_by_config(type, config);
 	if (pmu_type) {
 		describe_type(out, machine, pmu_type);

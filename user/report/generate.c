@@ -35,7 +35,8 @@ static void put_value(FILE *out, enum field_id id, u64 value, u64 type)
 	fputc('\n', out);
 }
 
-static void print_config(FILE *out, const struct capture *capture, enum feature_test_policy feature_tests)
+static void print_config(FILE *out, const struct capture *capture,
+			 enum feature_test_policy feature_tests)
 {
 	const int status = capture->end.wait_status;
 	const bool ended = capture->end.header.flags & END_HAS_STATUS && WIFEXITED(status) &&
@@ -66,12 +67,10 @@ static void print_config(FILE *out, const struct capture *capture, enum feature_
 static const char *find_name(struct generator *generator, const struct call *call)
 {
 	const u64 type = call_get(call, FIELD_type);
-	u64 config = call_get(call, FIELD_config);
+	const u64 config = call_get(call, FIELD_config);
 	const struct generic_event *generic;
 
-	if (type_is_generic_hardware(type))
-		config &= ~CONFIG_PMU_BITS;
-	generic = generic_by_config(type, config);
+	generic = generic_by_config(type, config_without_pmu(type, config));
 	if (generic)
 		return generic->name;
 	/* sysfs calls a raw 0x3c "cpu-cycles", which in a spec is the generic event. */
@@ -92,7 +91,7 @@ struct naming {
 static struct naming name_event(struct generator *generator, const struct call *call)
 {
 	const struct pmu *pmu = capture_pmu_asked(generator->view->capture, call);
-	const bool has_pmu_bits = call_get(call, FIELD_config) & CONFIG_PMU_BITS;
+	const bool has_pmu_bits = call_config_pmu_type(call);
 	const char *name = find_name(generator, call);
 	struct naming naming = {};
 	encoding_vec found = {};
@@ -126,7 +125,7 @@ static void print_encoding(struct generator *generator, const struct call *call)
 	else
 		put_value(generator->out, FIELD_type, type, type);
 	if (config_pmu_name(capture, call))
-		config &= ~CONFIG_PMU_BITS;
+		config = config_without_pmu(type, config);
 	put_value(generator->out, FIELD_config, config, type);
 }
 
@@ -138,9 +137,7 @@ static void print_pmu(struct generator *generator, const struct call *call,
 	const struct pmu *pmu = capture_pmu_asked(capture, call);
 	const char *config_pmu = config_pmu_name(capture, call);
 	const u64 type = call_get(call, FIELD_type);
-	const bool is_generic = type_is_generic_hardware(type);
-	const bool names_no_pmu = type == PERF_TYPE_RAW ||
-				  (is_generic && !(call_get(call, FIELD_config) & CONFIG_PMU_BITS));
+	const bool names_no_pmu = type == PERF_TYPE_RAW || call_is_generic_for_any_pmu(call);
 
 	if (names_no_pmu && pmu == machine_main_pmu(&capture->machine))
 		fputs("pmu = main-core\n", generator->out);

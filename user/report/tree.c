@@ -46,7 +46,8 @@ static bool is_retried(const struct printer *printer, const struct event *event)
 	for (size_t i = 0; i < event->nr_all_calls; i++) {
 		const struct call *next = retry_info(printer, event->calls[i])->retried_as;
 
-		if (!next || call_is_dropped(next, printer->feature_tests) || !passes(printer, next))
+		if (!next || call_is_dropped(next, printer->feature_tests) ||
+		    !passes(printer, next))
 			return false;
 	}
 	return true;
@@ -351,7 +352,9 @@ static bool is_wanted(const struct printer *printer, const struct call *call)
 void print_trees(FILE *out, struct view *view, const struct filter *filter,
 		 enum feature_test_policy feature_tests)
 {
-	struct printer printer = { .out = out, .view = view, .filter = filter, .feature_tests = feature_tests };
+	struct printer printer = {
+		.out = out, .view = view, .filter = filter, .feature_tests = feature_tests
+	};
 	struct arena arena __cleanup(arena_free) = {};
 	struct map by_process __cleanup(map_free) = {};
 	VEC(call_vec *) processes = {};

@@ -16,16 +16,19 @@ static int parse_fd(struct section *section, const struct ini_key *key, struct a
 	return parse_label(&section->fd, key, arena);
 }
 
-/* Either way to name the leader overrides the other, but only if that is inherited. */
+/* Each of group and group_fd overrides the other from a base file. In one file, both are an error. */
 static int parse_leader(struct section *section, const struct ini_key *key, struct arena *arena)
 {
-	const bool by_name = streq(key->name, "group");
-	struct label *other = by_name ? &section->group_fd : &section->group;
+	struct label *own = &section->group_fd, *other = &section->group;
 
+	if (streq(key->name, "group")) {
+		own = &section->group;
+		other = &section->group_fd;
+	}
 	if (other->text && other->origin.file == key->origin.file)
 		return fail_at(key->origin, "group and group_fd say the same thing; keep one");
 	other->text = NULL;
-	return parse_label(by_name ? &section->group : &section->group_fd, key, arena);
+	return parse_label(own, key, arena);
 }
 
 static int parse_optional(struct section *section, const struct ini_key *key,
@@ -53,7 +56,9 @@ static int parse_repeat(struct section *section, const struct ini_key *key,
 	if (range_parse(streq(key->value, "*") ? "1.." : key->value, &section->min_events,
 			&section->max_events))
 		return fail_at(key->origin, "%s", last_error());
-	return section->max_events ? 0 : fail_at(key->origin, "repeat = 0 would match nothing");
+	if (!section->max_events)
+		return fail_at(key->origin, "repeat = 0 would match nothing");
+	return 0;
 }
 
 /* The keys that are about the section, not about a call. */
@@ -134,7 +139,9 @@ static int parse_key(struct section *section, const struct ini_key *key, struct 
 int section_parse(struct section *section, const struct ini_section *text,
 		  const struct section *base, struct arena *arena)
 {
-	*section = base ? *base : (struct section){ .min_events = 1, .max_events = NO_LIMIT };
+	*section = (struct section){ .min_events = 1, .max_events = NO_LIMIT };
+	if (base)
+		*section = *base;
 	section->name = text->name;
 	section->origin = text->origin;
 	memset(&section->constraints, 0, sizeof(section->constraints));
@@ -166,7 +173,9 @@ const struct constraint *section_needs(const struct section *section, const char
 {
 	const struct constraint *constraint = section_find(section, key);
 
-	return constraint && constraint->nr_choices ? constraint : NULL;
+	if (!constraint || !constraint->nr_choices)
+		return NULL;
+	return constraint;
 }
 
 bool section_is_plain(const struct section *section)
@@ -178,7 +187,7 @@ bool section_is_plain(const struct section *section)
 	return !section->group.text && !section->has_repeat;
 }
 
-/* The sections that answer to one name or fd label. */
+/* The sections that have one name, or one fd label. A second makes the label ambiguous. */
 struct labelled_sections {
 	const char *label;
 	struct section *first;
@@ -196,7 +205,7 @@ static struct labelled_sections *find_label(const struct map *map, const char *l
 }
 
 static void add_label(struct map *map, const char *label, struct section *section,
-		       struct arena *arena)
+		      struct arena *arena)
 {
 	struct labelled_sections *labelled = label ? find_label(map, label) : NULL;
 
@@ -254,7 +263,7 @@ static int find_leader(struct section *section, const struct map *by_name, const
 
 static void settle_bounds(struct section *section)
 {
-	/* Who counts an event's calls does not mean to let a second such event through. */
+	/* A section with a count stands for exactly one event, unless repeat says otherwise. */
 	if (!section->has_repeat && section_needs(section, "count"))
 		section->max_events = 1;
 	if (section->optional)
@@ -320,7 +329,7 @@ int sections_link(struct section *sections, size_t nr)
 			return fail_at(sections[i].origin,
 				       "a metric is many events, and cannot lead a group");
 		leader->place = PLACE_ROOT;
-		/* There is no required member without its leader. */
+		/* A required member makes its leader required. */
 		if (sections[i].min_events && !leader->min_events)
 			leader->min_events = 1;
 	}

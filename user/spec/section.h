@@ -54,7 +54,7 @@ void section_constrain(struct section *section, const struct constraint *constra
 const struct constraint *section_find(const struct section *section, const char *key);
 /* The same, and NULL too if the key is '*'. */
 const struct constraint *section_needs(const struct section *section, const char *key);
-/* Whether perf's own runner would understand all of it. */
+/* Whether it has only keys that perf's attr.py knows. */
 bool section_is_plain(const struct section *section);
 /* Resolves group and group_fd, and settles how many events each section stands for. */
 int sections_link(struct section *sections, size_t nr);

@@ -194,7 +194,9 @@ int spec_load(struct spec *spec, const char *path, const struct spec_options *op
 
 	*spec = (struct spec){};
 	spec->path = arena_strdup(&spec->arena, path);
-	result = ini_read(&file, path, &spec->arena) ?: load_sections(&loader, &file);
+	result = ini_read(&file, path, &spec->arena);
+	if (!result)
+		result = load_sections(&loader, &file);
 
 	vec_for_each(base, &loader.bases) {
 		free((*base)->real_path);

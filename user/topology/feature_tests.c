@@ -11,7 +11,8 @@ const char *const feature_test_policy_names[] = {
 };
 
 struct process {
-	VEC(u64) busy_times; /* when it opened or closed a real event; no feature test is open then */
+	VEC(u64)
+	busy_times; /* when it opened or closed a real event; no feature test is open then */
 	const struct call *last_call;
 	const struct call *last_refusal;
 };

@@ -305,7 +305,8 @@ bool call_is_root(const struct call *call, enum feature_test_policy feature_test
 	       call_is_dropped(call->leader, feature_tests);
 }
 
-void topology_build(struct topology *topology, const call_vec *calls, enum feature_test_policy feature_tests)
+void topology_build(struct topology *topology, const call_vec *calls,
+		    enum feature_test_policy feature_tests)
 {
 	struct folder folder = { .topology = topology };
 	entry_vec entries = {};

@@ -43,7 +43,8 @@ struct topology {
 };
 
 /* Folds the calls that the policy does not drop. A leader brings its members. */
-void topology_build(struct topology *topology, const call_vec *calls, enum feature_test_policy feature_tests);
+void topology_build(struct topology *topology, const call_vec *calls,
+		    enum feature_test_policy feature_tests);
 void topology_free(struct topology *topology);
 /* Whether it makes a root: it is not dropped, and does not come with a leader. */
 bool call_is_root(const struct call *call, enum feature_test_policy feature_tests);

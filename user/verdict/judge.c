@@ -29,7 +29,8 @@ void prepared_capture_free(struct prepared_capture *prepared)
 		topology_free(&prepared->topologies[i]);
 }
 
-static const struct topology *topology_of(struct prepared_capture *prepared, enum feature_test_policy feature_tests)
+static const struct topology *topology_of(struct prepared_capture *prepared,
+					  enum feature_test_policy feature_tests)
 {
 	if (!prepared->has_topology[feature_tests])
 		topology_build(&prepared->topologies[feature_tests], &prepared->view.capture->calls,
@@ -211,7 +212,8 @@ static char *describe_basis(const struct prepared_capture *prepared, const struc
 	return text;
 }
 
-static enum agreement compare(struct spec *spec, bool expects_events, struct prepared_capture *prepared,
+static enum agreement compare(struct spec *spec, bool expects_events,
+			      struct prepared_capture *prepared,
 			      const struct judge_options *options, struct result *result)
 {
 	struct view *view = &prepared->view;
@@ -261,8 +263,8 @@ static enum agreement compare(struct spec *spec, bool expects_events, struct pre
 	return CALLS_CONTRADICT;
 }
 
-void judge(struct spec *spec, struct prepared_capture *prepared, const struct judge_options *options,
-	   struct result *result)
+void judge(struct spec *spec, struct prepared_capture *prepared,
+	   const struct judge_options *options, struct result *result)
 {
 	const struct capture *capture = prepared->view.capture;
 	const bool expects_events = spec->sections.nr;

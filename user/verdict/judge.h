@@ -28,8 +28,8 @@ void prepared_capture_init(struct prepared_capture *prepared, struct capture *ca
 void prepared_capture_free(struct prepared_capture *prepared);
 
 /* Binds @spec to the capture's machine. It may give a skip even under --strict: see apply_strictness(). */
-void judge(struct spec *spec, struct prepared_capture *prepared, const struct judge_options *options,
-	   struct result *result);
+void judge(struct spec *spec, struct prepared_capture *prepared,
+	   const struct judge_options *options, struct result *result);
 /* Under --strict, turns a skip into a failure unless the spec is for another machine. */
 void apply_strictness(const struct judge_options *options, struct result *result);
 

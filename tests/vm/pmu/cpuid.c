@@ -113,8 +113,8 @@ static struct answer intel_answer(const struct cpu *cpu, uint32_t leaf, uint32_t
 			break;
 		return (struct answer){ .eax = LOW_BITS(profile->lbr_depth / LBR_DEPTH_STEP),
 					.ebx = LBR_EBX_ALL_FILTERS,
-					.ecx = LBR_ECX_ALL_DETAILS |
-					       profile->lbr_counter_mask << 16 };
+					.ecx = LBR_ECX_ALL_DETAILS | profile->lbr_counter_mask
+									     << 16 };
 	case LEAF_PERFMON_EXT:
 		return intel_perfmon_ext(cpu, subleaf);
 	}
