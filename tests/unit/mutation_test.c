@@ -18,7 +18,7 @@
 /* Flipping a high bit is unlikely to turn one of the events into another of them. */
 #define HIGHEST_FLIPPED_BIT 19
 
-struct subject {
+struct saved_run {
 	struct __test_metadata *test;
 	const char *spec_path;
 	struct capture capture;
@@ -107,76 +107,76 @@ static bool may_take(const struct section *section, const struct call *call)
 	return section->place == PLACE_ANY || call->raw.group_fd == -1;
 }
 
-static bool is_checked(const struct subject *subject, const struct call *call)
+static bool is_checked(const struct saved_run *run, const struct call *call)
 {
 	return !call_refused(call) &&
-	       (!call->is_feature_test || subject->spec.config.feature_tests == FEATURE_TESTS_KEEP);
+	       (!call->is_feature_test || run->spec.config.feature_tests == FEATURE_TESTS_KEEP);
 }
 
-static bool has_section(const struct subject *subject, const struct call *call)
+static bool has_section(const struct saved_run *run, const struct call *call)
 {
-	vec_for_each(section, &subject->spec.sections)
+	vec_for_each(section, &run->spec.sections)
 		if (may_take(section, call))
 			return true;
-	return subject->spec.config.allow_unexpected;
+	return run->spec.config.allow_unexpected;
 }
 
-static bool has_call(const struct subject *subject, const struct section *section)
+static bool has_call(const struct saved_run *run, const struct section *section)
 {
-	vec_for_each(call, &subject->capture.calls)
-		if ((call_refused(*call) || is_checked(subject, *call)) && may_take(section, *call))
+	vec_for_each(call, &run->capture.calls)
+		if ((call_refused(*call) || is_checked(run, *call)) && may_take(section, *call))
 			return true;
 	return false;
 }
 
 /* Some call has no section that could take it, or some required section has no call. */
-static bool must_fail(const struct subject *subject)
+static bool must_fail(const struct saved_run *run)
 {
-	vec_for_each(call, &subject->capture.calls)
-		if (is_checked(subject, *call) && !has_section(subject, *call))
+	vec_for_each(call, &run->capture.calls)
+		if (is_checked(run, *call) && !has_section(run, *call))
 			return true;
-	vec_for_each(section, &subject->spec.sections)
-		if (section->min_events && !section->leader && !has_call(subject, section))
+	vec_for_each(section, &run->spec.sections)
+		if (section->min_events && !section->leader && !has_call(run, section))
 			return true;
 	return false;
 }
 
-static void judge_again(struct subject *subject, struct result *result)
+static void judge_again(struct saved_run *run, struct result *result)
 {
 	struct spec spec __cleanup(spec_free) = {};
 	const struct judge_options options = {};
 
 	for (int i = 0; i < NR_FEATURE_TEST_POLICIES; i++) {
-		topology_free(&subject->prepared.topologies[i]);
-		subject->prepared.has_topology[i] = false;
+		topology_free(&run->prepared.topologies[i]);
+		run->prepared.has_topology[i] = false;
 	}
-	spec_load(&spec, subject->spec_path, &options.spec);
-	judge(&spec, &subject->prepared, &options, result);
+	spec_load(&spec, run->spec_path, &options.spec);
+	judge(&spec, &run->prepared, &options, result);
 }
 
-static void restore(struct subject *subject)
+static void restore(struct saved_run *run)
 {
-	subject->capture.calls.nr = 0;
-	for (size_t i = 0; i < subject->calls.nr; i++) {
-		*subject->calls.at[i] = subject->originals[i];
-		vec_push(&subject->capture.calls, subject->calls.at[i]);
+	run->capture.calls.nr = 0;
+	for (size_t i = 0; i < run->calls.nr; i++) {
+		*run->calls.at[i] = run->originals[i];
+		vec_push(&run->capture.calls, run->calls.at[i]);
 	}
 }
 
 /* Undoes the mutation afterwards. The report must have one of the @texts, which NULL ends. */
-static void judge_mutant(struct subject *subject, const char *what, const char *const *texts)
+static void judge_mutant(struct saved_run *run, const char *what, const char *const *texts)
 {
-	struct __test_metadata *_metadata = subject->test;
+	struct __test_metadata *_metadata = run->test;
 	struct result result __cleanup(result_free) = {};
 	bool is_named = false;
 
-	if (!must_fail(subject)) {
-		restore(subject);
+	if (!must_fail(run)) {
+		restore(run);
 		return;
 	}
-	judge_again(subject, &result);
-	restore(subject);
-	subject->nr_mutants++;
+	judge_again(run, &result);
+	restore(run);
+	run->nr_mutants++;
 	/* With nothing matched, a refused call that would have matched makes it a skip. */
 	if (result.outcome == OUTCOME_SKIP && strstr(result.reason, "was refused"))
 		result.outcome = OUTCOME_FAIL;
@@ -184,12 +184,11 @@ static void judge_mutant(struct subject *subject, const char *what, const char *
 		is_named |= strstr(result.details, *texts) != NULL;
 	EXPECT_TRUE(result.outcome == OUTCOME_FAIL && is_named)
 	{
-		TH_LOG("%s with %s: %s\n%s", subject->spec_path, what, result.reason,
-		       result.details);
+		TH_LOG("%s with %s: %s\n%s", run->spec_path, what, result.reason, result.details);
 	}
 }
 
-static void flip_field(struct subject *subject, const call_vec *calls, enum field_id id)
+static void flip_field(struct saved_run *run, const call_vec *calls, enum field_id id)
 {
 	const u64 bit = BIT_ULL(MIN(fields[id].width - 1, HIGHEST_FLIPPED_BIT));
 	char *line __free = xasprintf("  %s: ", fields[id].name);
@@ -208,7 +207,7 @@ static void flip_field(struct subject *subject, const call_vec *calls, enum fiel
 		other_line = "  event: ";
 	else if (id == FIELD_sample_freq)
 		other_line = "  sample_period: ";
-	judge_mutant(subject, fields[id].name, (const char *[]){ line, other_line, NULL });
+	judge_mutant(run, fields[id].name, (const char *[]){ line, other_line, NULL });
 }
 
 static void leave_group(struct call *call)
@@ -238,78 +237,78 @@ static void remove_call(struct capture *capture, struct call *unwanted)
 }
 
 /* The calls have the same attr, and @are_all says that no other call has it. */
-static void mutate_calls(struct subject *subject, const call_vec *calls, bool are_all)
+static void mutate_calls(struct saved_run *run, const call_vec *calls, bool are_all)
 {
 	/* What is left of an event that has lost one call is on too few CPUs. */
 	const char *count = are_all ? NULL : "  count: ";
 
 	for_each_field(id)
 		if (attr_has(calls->at[0]->attr, id))
-			flip_field(subject, calls, id);
-	flip_field(subject, calls, FIELD_flags);
+			flip_field(run, calls, id);
+	flip_field(run, calls, FIELD_flags);
 
 	vec_for_each(call, calls)
 		leave_group(*call);
-	judge_mutant(subject, "a member alone", (const char *[]){ "wrong group", count, NULL });
+	judge_mutant(run, "a member alone", (const char *[]){ "wrong group", count, NULL });
 
 	vec_for_each(call, calls)
-		remove_call(&subject->capture, *call);
-	judge_mutant(subject, "an event dropped",
+		remove_call(&run->capture, *call);
+	judge_mutant(run, "an event dropped",
 		     (const char *[]){ "is missing", "wrong group", "was refused", count, NULL });
 }
 
 /* Mutates all the calls with this one's attr, and then only the last of them. */
-static void mutate_like(struct subject *subject, const struct call *model)
+static void mutate_like(struct saved_run *run, const struct call *model)
 {
 	call_vec alike = {};
 
-	vec_for_each(call, &subject->calls)
-		if ((*call)->attr == model->attr && is_checked(subject, *call))
+	vec_for_each(call, &run->calls)
+		if ((*call)->attr == model->attr && is_checked(run, *call))
 			vec_push(&alike, *call);
 	if (alike.nr && alike.at[0] == model) {
-		mutate_calls(subject, &alike, true);
+		mutate_calls(run, &alike, true);
 		if (alike.nr > 1)
-			mutate_calls(subject, &(call_vec){ vec_last(&alike), 1, 1 }, false);
+			mutate_calls(run, &(call_vec){ vec_last(&alike), 1, 1 }, false);
 	}
 	vec_free(&alike);
 }
 
-static void add_call(struct subject *subject)
+static void add_call(struct saved_run *run)
 {
 	static const struct attr stranger = { .words = { PERF_TYPE_BREAKPOINT } };
 	struct call call = { .raw = { .group_fd = -1, .id = 1 },
 			     .attr = &stranger,
 			     .kernel_attr = &stranger };
 
-	vec_push(&subject->capture.calls, &call);
-	judge_mutant(subject, "a call added", (const char *[]){ "unexpected call", NULL });
+	vec_push(&run->capture.calls, &call);
+	judge_mutant(run, "a call added", (const char *[]){ "unexpected call", NULL });
 }
 
-static void mutate(struct subject *subject)
+static void mutate(struct saved_run *run)
 {
-	const struct pmu *core = machine_main_pmu(&subject->capture.machine);
-	struct __test_metadata *_metadata = subject->test;
+	const struct pmu *core = machine_main_pmu(&run->capture.machine);
+	struct __test_metadata *_metadata = run->test;
 
-	spec_load(&subject->spec, subject->spec_path, &(struct spec_options){});
-	spec_bind(&subject->spec, &(struct binding){ .catalog = &subject->prepared.view.catalog,
-						     .tested_pmu = core->name });
-	EXPECT_FALSE(must_fail(subject))
+	spec_load(&run->spec, run->spec_path, &(struct spec_options){});
+	spec_bind(&run->spec, &(struct binding){ .catalog = &run->prepared.view.catalog,
+						 .tested_pmu = core->name });
+	EXPECT_FALSE(must_fail(run))
 	{
-		TH_LOG("%s passes, and should not", subject->spec_path);
+		TH_LOG("%s passes, and should not", run->spec_path);
 	}
-	subject->originals = xcalloc(subject->capture.calls.nr, sizeof(*subject->originals));
-	vec_for_each(call, &subject->capture.calls) {
-		subject->originals[subject->calls.nr] = **call;
-		vec_push(&subject->calls, *call);
+	run->originals = xcalloc(run->capture.calls.nr, sizeof(*run->originals));
+	vec_for_each(call, &run->capture.calls) {
+		run->originals[run->calls.nr] = **call;
+		vec_push(&run->calls, *call);
 	}
-	if (!subject->spec.config.allow_unexpected) {
-		vec_for_each(call, &subject->calls)
-			mutate_like(subject, *call);
-		add_call(subject);
+	if (!run->spec.config.allow_unexpected) {
+		vec_for_each(call, &run->calls)
+			mutate_like(run, *call);
+		add_call(run);
 	}
-	free(subject->originals);
-	vec_free(&subject->calls);
-	spec_free(&subject->spec);
+	free(run->originals);
+	vec_free(&run->calls);
+	spec_free(&run->spec);
 }
 
 FIXTURE(saved){};
@@ -346,19 +345,19 @@ TEST_F_TIMEOUT(saved, every_mutant_fails_and_is_named, TIMEOUT)
 		const char *name = basename(files.gl_pathv[i]);
 		char *spec_path __free = xasprintf("%s/specs/%.*s", folder,
 						   (int)(strlen(name) - strlen(".data")), name);
-		struct subject subject = { .test = _metadata, .spec_path = spec_path };
+		struct saved_run run = { .test = _metadata, .spec_path = spec_path };
 		struct result result __cleanup(result_free) = {};
 
-		ASSERT_EQ(0, capture_load(&subject.capture, files.gl_pathv[i]));
-		prepared_capture_init(&subject.prepared, &subject.capture);
-		judge_again(&subject, &result);
+		ASSERT_EQ(0, capture_load(&run.capture, files.gl_pathv[i]));
+		prepared_capture_init(&run.prepared, &run.capture);
+		judge_again(&run, &result);
 		if (result.outcome == OUTCOME_PASS) {
-			mutate(&subject);
+			mutate(&run);
 			nr_specs++;
-			nr_mutants += subject.nr_mutants;
+			nr_mutants += run.nr_mutants;
 		}
-		prepared_capture_free(&subject.prepared);
-		capture_free(&subject.capture);
+		prepared_capture_free(&run.prepared);
+		capture_free(&run.capture);
 	}
 	TH_LOG("%zu mutants of %zu specs", nr_mutants, nr_specs);
 	EXPECT_LE(variant->nr_specs, nr_specs);
