@@ -54,6 +54,10 @@ $(O)/caller $(O)/loops $(O)/stopwatch: $(O)/%: tests/progs/%.c
 	@mkdir -p $(@D)
 	$(CC) -D_GNU_SOURCE $(WARNINGS) $(CFLAGS) -static -o $@ $<
 
+$(O)/self_count: tests/progs/self_count.c
+	@mkdir -p $(@D)
+	$(CC) -D_GNU_SOURCE $(WARNINGS) $(CFLAGS) -fPIE -pie -o $@ $<
+
 # tests/vm/qemu puts the header there, and then asks for this. QEMU itself provides glib.
 PLUGIN_CFLAGS = -std=gnu11 $(WARNINGS) -isystem build/qemu \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
@@ -61,7 +65,7 @@ $(O)/qemu/pmu.so: $(PLUGIN_FILES)
 	@mkdir -p $(@D)
 	$(CC) $(PLUGIN_CFLAGS) $(CFLAGS) -shared -fPIC -fvisibility=hidden -o $@ $(filter %.c,$^)
 
-guest-programs: $(O)/perfattr $(O)/pmu-events $(O)/caller $(O)/loops $(KERNEL_TESTS)
+guest-programs: $(O)/perfattr $(O)/pmu-events $(O)/caller $(O)/loops $(O)/self_count $(KERNEL_TESTS)
 host-programs: $(O)/perfattr $(O)/pmu-events $(UNIT_TESTS)
 
 test-programs:

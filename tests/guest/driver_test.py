@@ -90,6 +90,16 @@ def test_simulated_pmu_refuses_to_load_beside_a_real_one():
     has(run('dmesg').stdout, 'this machine has a PMU')
 
 
+def test_replay_beside_the_watchdog_finds_no_difference():
+    """Nine cycles events fill the PMU, and the watchdog has the fixed counter that one needs."""
+    group = opening(), *[opening(group_fd='@0')] * 8, 'spin 5'
+    has(perfattr('show', record(*group, path='starved')), 'never scheduled')
+    with setting('/proc/sys/kernel/nmi_watchdog', 0):
+        lacks(perfattr('show', record(*group, path='alone')), 'never scheduled')
+    for capture in 'starved', 'alone':
+        has(perfattr('replay', '--enable', capture), ' 0 left out; 0 differences')
+
+
 def test_core_and_uncore_drivers_conform():
     has(perfattr('run', CONFORMANCE), 'pass:5 fail:0')
     lacks(perfattr('run', '--strict', '--pmu', 'uncore_cbox_0', CONFORMANCE), 'SKIP')

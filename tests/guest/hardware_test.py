@@ -77,6 +77,13 @@ def test_instructions_and_cycles_count_what_ran():
         assert abs(cycles[0] - short[0]) < ROUNDS / 100, (short, cycles)
 
 
+def test_a_program_reads_its_own_counter():
+    """Each run is at another address, and QEMU reuses the code that it has translated."""
+    for _ in range(3):
+        count = int(run(*on_pmu(CORE_PMUS[0], 'self_count', 100000)).stdout)
+        assert 200000 <= count < 200100, count
+
+
 def test_samples_fall_where_the_time_goes():
     """The period is prime, so that it does not keep step with anything."""
     period = 199999

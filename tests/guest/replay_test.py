@@ -225,15 +225,6 @@ def test_group_that_others_keep_off_the_pmu():
     lacks(text, 'never scheduled')
 
 
-def test_members_run_one_by_one_beside_a_watchdog():
-    """The guest has no watchdog, so the sysctl is covered by a file that says it has."""
-    record(*full_group(), 'spin 5')
-    cover = f'mount --bind {write("on", "1")} /proc/sys/kernel/nmi_watchdog'
-    with counters_taken(nr_left=2):
-        done = run('unshare', '-m', 'sh', '-c', f'{cover} && perfattr replay --enable capture')
-    has(done.stdout, ' 0 left out; 0 differences')
-
-
 def test_running_a_group_does_not_make_room_in_it():
     member = opening(group_fd='@0', **BRANCH_MISSES)
     record(*full_group(), 'spin 5', 'close @1', member, member)

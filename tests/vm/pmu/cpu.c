@@ -4,7 +4,7 @@
 static void find_registers(struct cpu *cpu)
 {
 	static const char *const names[NR_REGISTERS] = { "rax", "rcx", "rdx", "rbx", "rsp",
-							 "rbp", "rsi", "rdi", "cr4" };
+							 "rbp", "rsi", "rdi", "rip", "cr4" };
 	GArray *all = qemu_plugin_get_registers();
 
 	for (unsigned int i = 0; i < all->len; i++) {

@@ -16,6 +16,7 @@ enum cpu_register {
 	RBP,
 	RSI,
 	RDI,
+	RIP,
 	CR4,
 	NR_REGISTERS
 };
@@ -54,10 +55,11 @@ struct cpu {
 	/* See msr.c. */
 	uint64_t stored[MAX_STORED_MSRS];
 
-	/* The CPUID whose answer is still to be amended, and the address that follows it. */
+	/* The CPUID whose answer is still to be amended, and the offset in a page that follows it. */
 	uint32_t cpuid_leaf;
 	uint32_t cpuid_subleaf;
-	uint64_t cpuid_next_pc;
+	uint32_t cpuid_next_offset;
+	bool cpuid_is_pending;
 };
 
 /* Call it on the CPU's own thread. */

@@ -7,6 +7,7 @@
  * This file hooks the instructions that reach the PMU. Where a register is ours, the hook gives
  * the answer and steps over the instruction.
  */
+#include <stdatomic.h>
 #include <stdio.h>
 
 #include "apic.h"
@@ -32,10 +33,15 @@
 #define FIXMAP_PAGE_MASK 0xff000fff
 #define FIXMAP_PAGE 0xff000000
 
-/* A hooked instruction. It is never freed, because QEMU does not say when it drops a block. */
+#define PAGE_SIZE 4096
+
+/*
+ * A hooked instruction. It is never freed, because QEMU does not say when it drops a block. A block
+ * runs wherever its page is mapped, so a site knows addresses only from the start of that page.
+ */
 struct site {
 	enum ring ring;
-	uint64_t next_pc;
+	uint32_t next_offset; /* of the next instruction; it may be on the next page */
 	/* Of a load. */
 	enum cpu_register base;
 	int32_t displacement;
@@ -53,15 +59,22 @@ static const struct profile *profile;
 static struct cpu *cpus;
 static unsigned int nr_cpus;
 
-/* Where a block ended with CPUID, the address that follows. Any thread may translate. */
-static GHashTable *after_cpuid;
-static GMutex after_cpuid_lock;
+/* The offsets in a page that follow a CPUID at the end of a block. Any thread may translate. */
+static atomic_bool may_follow_cpuid[PAGE_SIZE];
+
+/* Within a block the instruction pointer lags behind, but it is on the block's page. */
+static void step_over(struct cpu *cpu, const struct site *site)
+{
+	const uint64_t pc = cpu_read_register(cpu, RIP);
+
+	qemu_plugin_set_pc(pc - pc % PAGE_SIZE + site->next_offset);
+}
 
 static void return_in_edx_eax(struct cpu *cpu, const struct site *site, uint64_t value)
 {
 	cpu_write_register(cpu, RAX, (uint32_t)value);
 	cpu_write_register(cpu, RDX, value >> 32);
-	qemu_plugin_set_pc(site->next_pc);
+	step_over(cpu, site);
 }
 
 static void on_rdmsr(unsigned int index, void *site)
@@ -74,16 +87,15 @@ static void on_rdmsr(unsigned int index, void *site)
 		return_in_edx_eax(cpu, site, value);
 }
 
-static void on_wrmsr(unsigned int index, void *data)
+static void on_wrmsr(unsigned int index, void *site)
 {
-	const struct site *site = data;
 	struct cpu *cpu = &cpus[index];
 	const uint32_t number = cpu_read_register(cpu, RCX);
 	const uint32_t low = cpu_read_register(cpu, RAX);
 	const uint64_t value = cpu_read_register(cpu, RDX) << 32 | low;
 
 	if (msr_write(cpu, number, value) || package_write_msr(number, value))
-		qemu_plugin_set_pc(site->next_pc);
+		step_over(cpu, site);
 }
 
 static void on_rdpmc(unsigned int index, void *data)
@@ -106,17 +118,18 @@ static void on_cpuid(unsigned int index, void *data)
 
 	cpu->cpuid_leaf = cpu_read_register(cpu, RAX);
 	cpu->cpuid_subleaf = cpu_read_register(cpu, RCX);
-	cpu->cpuid_next_pc = site->next_pc;
+	cpu->cpuid_next_offset = site->next_offset % PAGE_SIZE;
+	cpu->cpuid_is_pending = true;
 }
 
 /* A jump may lead to this instruction too, and then there is nothing to amend. */
-static void on_after_cpuid(unsigned int index, void *pc)
+static void on_after_cpuid(unsigned int index, void *offset)
 {
 	struct cpu *cpu = &cpus[index];
 
-	if (cpu->cpuid_next_pc != GPOINTER_TO_SIZE(pc))
+	if (!cpu->cpuid_is_pending || cpu->cpuid_next_offset != GPOINTER_TO_SIZE(offset))
 		return;
-	cpu->cpuid_next_pc = 0;
+	cpu->cpuid_is_pending = false;
 	cpuid_amend(cpu, cpu->cpuid_leaf, cpu->cpuid_subleaf);
 }
 
@@ -129,7 +142,7 @@ static void on_apic_load(unsigned int index, void *data)
 	if (!apic_is_extended_lvt(cpu_read_register(cpu, site->base) + site->displacement))
 		return;
 	cpu_write_register(cpu, RAX, APIC_LVT_MASKED);
-	qemu_plugin_set_pc(site->next_pc);
+	step_over(cpu, site);
 }
 
 static void on_tally_limit(unsigned int index, void *unused G_GNUC_UNUSED)
@@ -191,23 +204,6 @@ static qemu_plugin_vcpu_udata_cb_t choose_hook(const struct qemu_plugin_insn *in
 	return NULL;
 }
 
-static bool starts_after_cpuid(const struct qemu_plugin_tb *tb)
-{
-	bool found;
-
-	g_mutex_lock(&after_cpuid_lock);
-	found = g_hash_table_contains(after_cpuid, GSIZE_TO_POINTER(qemu_plugin_tb_vaddr(tb)));
-	g_mutex_unlock(&after_cpuid_lock);
-	return found;
-}
-
-static void note_after_cpuid(uint64_t pc)
-{
-	g_mutex_lock(&after_cpuid_lock);
-	g_hash_table_add(after_cpuid, GSIZE_TO_POINTER(pc));
-	g_mutex_unlock(&after_cpuid_lock);
-}
-
 /* Counts the instructions from @first up to, but without, @end, as soon as @first is reached. */
 static void count_run(struct qemu_plugin_tb *tb, size_t first, size_t end)
 {
@@ -221,9 +217,10 @@ static void count_run(struct qemu_plugin_tb *tb, size_t first, size_t end)
 
 static TRANSLATE_CALLBACK(on_translate, tb)
 {
-	const enum ring ring = ring_of(qemu_plugin_tb_vaddr(tb));
+	const uint64_t start = qemu_plugin_tb_vaddr(tb), page = start - start % PAGE_SIZE;
+	const enum ring ring = ring_of(start);
 	const size_t nr = qemu_plugin_tb_n_insns(tb);
-	bool follows_cpuid = starts_after_cpuid(tb);
+	bool follows_cpuid = may_follow_cpuid[start % PAGE_SIZE];
 	struct site site = { .ring = ring };
 	size_t first_uncounted = 0;
 
@@ -236,8 +233,9 @@ static TRANSLATE_CALLBACK(on_translate, tb)
 		const qemu_plugin_vcpu_udata_cb_t hook = choose_hook(insn, &site);
 
 		if (follows_cpuid)
-			qemu_plugin_register_vcpu_insn_exec_cb(
-				insn, on_after_cpuid, QEMU_PLUGIN_CB_RW_REGS, GSIZE_TO_POINTER(pc));
+			qemu_plugin_register_vcpu_insn_exec_cb(insn, on_after_cpuid,
+							       QEMU_PLUGIN_CB_RW_REGS,
+							       GSIZE_TO_POINTER(pc % PAGE_SIZE));
 		follows_cpuid = hook == on_cpuid;
 		if (!hook)
 			continue;
@@ -245,13 +243,13 @@ static TRANSLATE_CALLBACK(on_translate, tb)
 		/* A hook may leave the block, so what follows it is counted apart. */
 		count_run(tb, first_uncounted, i + 1);
 		first_uncounted = i + 1;
-		site.next_pc = pc + qemu_plugin_insn_size(insn);
+		site.next_offset = pc + qemu_plugin_insn_size(insn) - page;
 		qemu_plugin_register_vcpu_insn_exec_cb(insn, hook, QEMU_PLUGIN_CB_RW_REGS_PC,
 						       g_memdup2(&site, sizeof(site)));
 	}
 	count_run(tb, first_uncounted, nr);
 	if (follows_cpuid)
-		note_after_cpuid(site.next_pc);
+		may_follow_cpuid[site.next_offset % PAGE_SIZE] = true;
 }
 
 static CPU_INIT_CALLBACK(on_cpu_init, index)
@@ -272,7 +270,6 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 	}
 	nr_cpus = info->system.max_vcpus;
 	cpus = g_new0(struct cpu, nr_cpus);
-	after_cpuid = g_hash_table_new(NULL, NULL);
 	counters_init();
 	package_init(profile);
 	register_cpu_init(id, on_cpu_init);
