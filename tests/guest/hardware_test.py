@@ -35,7 +35,7 @@ def on_pmu(pmu, *command):
 
 
 def counts(events, *command):
-    output = run('perf', 'stat', '-x,', '-e', ','.join(events), *command).stderr
+    output = run('perf', 'stat', '--no-scale', '-x,', '-e', ','.join(events), *command).stderr
     found = [float(line.split(',')[0]) for line in output.splitlines() if line[:1].isdigit()]
     assert len(found) == len(events), output
     return found

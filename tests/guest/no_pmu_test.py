@@ -24,7 +24,7 @@ def test_without_a_pmu_hardware_specs_are_skipped():
         'test-stat-basic # SKIP [event] was refused: cycles: ENOENT',
         'its last refused call was',
     )
-    has(perfattr('run', f'{SPECS}/test-stat-detailed-1'), '4 of 5 sections matched')
+    has(perfattr('run', f'{SPECS}/test-stat-detailed-1'), '4 of 4 sections matched')
 
 
 def test_fallback_to_a_clock_is_one_chain():

@@ -46,13 +46,13 @@ def everywhere(threads, cpus):
 
 
 def answered(capture, hw_config=0, seen=True, **call):
-    """Adds a call, then patches the answer into its record, at the offsets of docs/format.md."""
+    """Adds a call, then patches the answer into its record, at the offsets of module/abi.h."""
     start = len(capture.bytes)
     capture.call(marks=HW_CONFIG if seen else UNSEEN, **call)
-    struct.pack_into('<Q', capture.bytes, start + 104, hw_config)
+    struct.pack_into('<Q', capture.bytes, start + 112, hw_config)
     if not seen:
-        struct.pack_into('<Q', capture.bytes, start + 88, 0)
-        struct.pack_into('<I', capture.bytes, start + 124, 0xFFFFFFFF)
+        struct.pack_into('<Q', capture.bytes, start + 96, 0)
+        struct.pack_into('<I', capture.bytes, start + 132, 0xFFFFFFFF)
     return capture
 
 

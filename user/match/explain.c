@@ -319,11 +319,28 @@ static bool settle_nearest(struct explainer *explainer, const u64 *distances)
 	return true;
 }
 
+/* Whether the call has the type and the config of one of the encodings, whatever its modifiers. */
+static bool has_named_config(const struct constraint *key, const struct call *call)
+{
+	if (!call->attr)
+		return false;
+	for_each_choice(choice, key) {
+		const enum field_id mismatch = encoding_mismatch(choice->encoding, call->attr);
+
+		if (mismatch != FIELD_type && mismatch != FIELD_config)
+			return true;
+	}
+	return false;
+}
+
 static bool is_for_other_event(struct match *match, const struct section *section,
 			       const struct event *event)
 {
-	static const char *const keys[] = { "event", "type", "config" };
+	static const char *const keys[] = { "type", "config" };
+	const struct constraint *name = section_needs(section, "event");
 
+	if (name && !has_named_config(name, event_call(event)))
+		return true;
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		const struct constraint *key = section_needs(section, keys[i]);
 
