@@ -22,6 +22,16 @@ NOBODY = 65534
 PERF_RECORD = 'perf record -o /dev/null --no-bpf-event'
 
 
+def shorten_kallsyms():
+    """perf record reads it three times, which is most of its time here, and needs only these."""
+    if not os.path.exists('/dev/shm/kallsyms'):
+        write(
+            '/dev/shm/kallsyms',
+            run('grep', '-wE', '_text|_stext|_etext|_edata', '/proc/kallsyms').stdout,
+        )
+        run('mount', '--bind', '/dev/shm/kallsyms', '/proc/kallsyms')
+
+
 def pmu_type(name):
     return int(read(f'{DEVICES}/{name}/type'))
 
@@ -54,3 +64,6 @@ def setting(path, value):
 
 def planted(bug):
     return setting('/sys/module/perfattr_simpmu/parameters/bug', bug)
+
+
+shorten_kallsyms()

@@ -7,6 +7,7 @@
  * This file hooks the instructions that reach the PMU. Where a register is ours, the hook gives
  * the answer and steps over the instruction.
  */
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -145,6 +146,12 @@ static void on_apic_load(unsigned int index, void *data)
 	step_over(cpu, site);
 }
 
+/* The guest spins for another CPU, whose thread may be waiting for this host CPU. */
+static void on_pause(unsigned int index G_GNUC_UNUSED, void *site G_GNUC_UNUSED)
+{
+	sched_yield();
+}
+
 static void on_tally_limit(unsigned int index, void *unused G_GNUC_UNUSED)
 {
 	counters_advance(&cpus[index]);
@@ -167,6 +174,15 @@ static bool is_apic_load(const struct qemu_plugin_insn *insn, struct site *site)
 	site->displacement = (int32_t)GUINT32_FROM_LE(load.displacement);
 	return load.opcode == OPCODE_LOAD && (load.modrm & ~MODRM_BASE) == MODRM_EAX_FROM_DISP32 &&
 	       (site->displacement & FIXMAP_PAGE_MASK) == FIXMAP_PAGE;
+}
+
+static bool is_pause(const struct qemu_plugin_insn *insn)
+{
+	static const uint8_t pause[] = { 0xf3, 0x90 };
+	uint8_t bytes[sizeof(pause)];
+
+	return qemu_plugin_insn_data(insn, bytes, sizeof(bytes)) == sizeof(bytes) &&
+	       !memcmp(bytes, pause, sizeof(pause));
 }
 
 /* The second byte of a two-byte instruction, or 0. The kernel may pad one with a prefix. */
@@ -199,6 +215,8 @@ static qemu_plugin_vcpu_udata_cb_t choose_hook(const struct qemu_plugin_insn *in
 		return on_rdmsr;
 	if (opcode == OPCODE_WRMSR)
 		return on_wrmsr;
+	if (is_pause(insn))
+		return on_pause;
 	if (is_apic_load(insn, site))
 		return on_apic_load;
 	return NULL;
