@@ -41,7 +41,7 @@ struct core_type {
 /* A read-only MSR that holds @start when QEMU starts, and then grows with time. */
 struct timed_msr {
 	uint32_t number;
-	uint64_t start;
+	uint32_t start;
 	uint16_t per_microsecond;
 	uint8_t width;
 };
