@@ -92,7 +92,7 @@ def test_simulated_pmu_refuses_to_load_beside_a_real_one():
 
 def test_replay_beside_the_watchdog_finds_no_difference():
     """Nine cycles events fill the PMU, and the watchdog has the fixed counter that one needs."""
-    group = opening(), *[opening(group_fd='@0')] * 8, 'spin 5'
+    group = opening(disabled=1), *[opening(group_fd='@0')] * 8, 'enable @0', 'spin 5'
     has(perfattr('show', record(*group, path='starved')), 'never scheduled')
     with setting('/proc/sys/kernel/nmi_watchdog', 0):
         lacks(perfattr('show', record(*group, path='alone')), 'never scheduled')

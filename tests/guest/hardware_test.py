@@ -34,8 +34,8 @@ def on_pmu(pmu, *command):
     return 'taskset', '-c', first_cpu(pmu), *command
 
 
-def counts(events, *command):
-    output = run('perf', 'stat', '--no-scale', '-x,', '-e', ','.join(events), *command).stderr
+def counts(events, *command, pmu=CORE_PMUS[0]):
+    output = run(*on_pmu(pmu, 'perf', 'stat', '-x,', '-e', ','.join(events), *command)).stderr
     found = [float(line.split(',')[0]) for line in output.splitlines() if line[:1].isdigit()]
     assert len(found) == len(events), output
     return found
@@ -69,11 +69,11 @@ def test_instructions_and_cycles_count_what_ran():
         events = [
             f'{pmu}/{name}/{ring}' for name in ('instructions', 'cpu-cycles') for ring in 'uk'
         ]
-        short, long = (counts(events[:2], *on_pmu(pmu, 'loops', n)) for n in (ROUNDS, 3 * ROUNDS))
+        short, long = (counts(events[:2], 'loops', n, pmu=pmu) for n in (ROUNDS, 3 * ROUNDS))
         # The start of a program varies a little, and the timer runs in the kernel meanwhile.
         assert abs(long[0] - short[0] - 16 * ROUNDS) < ROUNDS / 100, (short, long)
         assert 10000 < long[1] < long[0] / 4, long
-        cycles = counts(events[2:3], *on_pmu(pmu, 'loops', ROUNDS))
+        cycles = counts(events[2:3], 'loops', ROUNDS, pmu=pmu)
         assert abs(cycles[0] - short[0]) < ROUNDS / 100, (short, cycles)
 
 
@@ -144,7 +144,7 @@ def test_energy_residency_and_uncore_count():
 def test_topdown_shares_out_the_slots():
     names = [f'topdown-{name}' for name in ('retiring', 'bad-spec', 'fe-bound', 'be-bound')]
     group = ','.join(f'{CORE_PMUS[0]}/{name}/' for name in ('slots', *names))
-    slots, *shares = counts(f'{{{group}}}'.split(','), *on_pmu(CORE_PMUS[0], 'loops', ROUNDS))
+    slots, *shares = counts(f'{{{group}}}'.split(','), 'loops', ROUNDS)
     assert slots > 5 * 8 * ROUNDS and all(shares) and abs(sum(shares) / slots - 1) < 0.02, shares
 
 

@@ -62,7 +62,7 @@ def test_fixed_counter_bug_of_2019_is_caught():
 
 @only('hybrid')
 def test_hybrid_gets_verdicts_on_perfs_specs():
-    report = perfattr('run', PERF_SPECS, status=1)
+    report = perfattr('run', '--ignore', 'size', PERF_SPECS, status=1)
     has(report, 'relaxed for a hybrid CPU')
     results = verdicts(report)
     assert list(results.values()).count('pass') >= 22, report

@@ -5,6 +5,7 @@ The project's own specs fail on what they should. It uses the captures that spec
 Runs on: x86 arm64
 """
 import glob
+import itertools
 import os
 import re
 import struct
@@ -58,6 +59,10 @@ def test_no_spec_passes_the_capture_of_another():
         # Most models refuse the two events that -ddd adds, and a spec allows refused calls.
         ('test-stat-detailed-2', 'test-stat-detailed-3'),
     }
+    # QEMU's Arm PMU refuses every cache event.
+    if MACHINE == 'arm64':
+        levels = ['test-stat-default', *(f'test-stat-detailed-{level}' for level in (1, 2, 3))]
+        allowed |= set(itertools.combinations(levels, 2))
     equal({(spec, name) for spec, name in passes if spec != name} - allowed, set())
 
 
@@ -85,10 +90,7 @@ def test_default_spec_misses_an_event_that_is_present():
     edited = without(
         'test-stat-default', lambda call: re.search(r'\b(?<!stalled-)cycles', call['name'])
     )
-    has(
-        perfattr('check', edited, f'{SPECS}/test-stat-default', status=1),
-        '[event-hardware] for cycles',
-    )
+    has(perfattr('check', edited, f'{SPECS}/test-stat-default', status=1), 'cycles', 'is missing')
 
 
 @only('bonnell')

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What one section leaves to another, or to the machine: shared, if_present and their like."""
+"""Keys by which a section depends on the machine, on its event data or on another section."""
 from attrs import SOFTWARE
 from captures import Capture
 from harness import has, lacks, main, perfattr, write
@@ -14,13 +14,13 @@ def check(spec, status, *calls):
     return perfattr('check', capture.save(), write('spec', spec), status=status)
 
 
-def test_shared_event_is_required_once():
-    spec = '[event-a]\nevent = page-faults\n[event-b]\nevent = page-faults, context-switches\n'
-    check(spec, 1, FAULTS, SWITCHES)
-    check(spec + 'shared = 1', 0, FAULTS, SWITCHES)
-    has(check(spec + 'shared = 1', 1, FAULTS), 'context-switches is missing')
-    has(check(spec + 'shared = 1', 1, SWITCHES), '[event-a]')
-    has(check('[event]\nshared = 1', 2, FAULTS), 'shared needs an event or a metric')
+def test_unless_metric_drops_a_section_and_its_members():
+    spec = '[event-a]\nevent = page-faults\n[event-b]\nevent = context-switches\nunless_metric = '
+    member = '\n[event-c]\nevent = dummy\ngroup = event-b'
+    check(spec + 'IPC' + member, 0, FAULTS)
+    has(check(spec + 'IPC', 1, FAULTS, SWITCHES), 'unexpected call: context-switches')
+    check(spec + 'NoSuchGroup', 0, FAULTS, SWITCHES)
+    has(check(spec + 'NoSuchGroup', 1, FAULTS), '[event-b] is missing')
 
 
 def test_strict_allows_a_refusal_that_another_section_expects():

@@ -86,6 +86,11 @@ static void do_period(void)
 	keep(ioctl(fd, PERF_EVENT_IOC_PERIOD, &(uint64_t){ number() }));
 }
 
+static void do_enable(void)
+{
+	ioctl((int)number(), PERF_EVENT_IOC_ENABLE, 0);
+}
+
 static void do_disable(void)
 {
 	ioctl((int)number(), PERF_EVENT_IOC_DISABLE, 0);
@@ -165,7 +170,7 @@ static void perform(char *command)
 		{ "period", do_period },   { "disable", do_disable }, { "file", do_file },
 		{ "write", do_write },	   { "uid", do_uid },	      { "files", do_files },
 		{ "spin", do_spin },	   { "sleep", do_sleep },     { "name", do_name },
-		{ "seccomp", do_seccomp },
+		{ "seccomp", do_seccomp }, { "enable", do_enable },
 	};
 	const char *name;
 

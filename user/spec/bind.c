@@ -89,8 +89,6 @@ static int add_for_pmu(struct binder *binder, const struct section *model, size_
 			vec_push(&own, *encoding);
 	if (event)
 		binder_set_encodings(binder, copy, event->text, event, own.at, own.nr);
-	if (binder_name_events(binder, model, &own) && model->shared)
-		copy->min_events = 0;
 	vec_free(&own);
 
 	if (pmu && (named || !model->ignores_event)) {
@@ -141,6 +139,7 @@ static enum lookup add_each_event(struct binder *binder, const struct section *m
 		struct section one __cleanup(section_free) = section_copy(model);
 		const size_t len = first_event_len(rest);
 
+		one.unless_metric.text = NULL;
 		one.variant = text_trim(arena_copy(binder->arena, rest, len));
 		binder_constrain(binder, &one, "event", one.variant, list->origin)->text =
 			one.variant;
@@ -166,6 +165,13 @@ static enum lookup add_section(struct binder *binder, const struct section *mode
 	encoding_vec encodings = {};
 	pmu_vec pmus = {};
 
+	if (model->unless_metric.text) {
+		bool is_dropped;
+
+		result = bind_unless_metric(binder, model, &is_dropped);
+		if (result || is_dropped)
+			return result;
+	}
 	if (section_needs(model, "metric"))
 		return bind_metric(binder, model, leader);
 	if (event && is_list(event))
@@ -254,6 +260,6 @@ enum lookup spec_bind(struct spec *spec, const struct binding *binding)
 	vec_free(&spec->sections);
 	spec->sections = binder.sections;
 	vec_free(&binder.leaders);
-	map_free(&binder.named_events);
+	map_free(&binder.metric_events);
 	return result;
 }

@@ -2,19 +2,33 @@
 #include "events/metric.h"
 #include "events/topdown.h"
 #include "spec/binder.h"
+#include "util/error.h"
 
-/* perf opens an event once for all the metrics that need it. */
-static bool is_required(struct binder *binder, const struct section *model, const struct need *need,
-			const encoding_vec *forms)
+struct metric_event {
+	struct encoding encoding;
+	u32 line; /* of the first section whose metric requires it */
+};
+
+static bool has_encoding(const void *item, const void *encoding)
 {
-	const bool is_named_earlier = binder_name_events(binder, model, forms);
-	struct named_event *event = binder_name_event(binder, model, &need->encoding);
+	return encoding_equal(&((const struct metric_event *)item)->encoding, encoding);
+}
 
-	if (need->kind != NEED_FORMULA || !model->min_events || (model->shared && is_named_earlier))
+/* perf opens an event once for all the metrics that need it, so only one section requires it. */
+static bool is_required(struct binder *binder, const struct section *model, const struct need *need)
+{
+	const struct encoding *encoding = &need->encoding;
+	const u64 hash = hash_bytes(encoding->configs, sizeof(encoding->configs), encoding->type);
+	struct metric_event *event = map_find(&binder->metric_events, hash, has_encoding, encoding);
+
+	if (need->kind != NEED_FORMULA || !model->min_events)
 		return false;
-	if (!event->metric_line)
-		event->metric_line = model->origin.line;
-	return event->metric_line == model->origin.line;
+	if (!event) {
+		event = arena_alloc(binder->arena, sizeof(*event));
+		*event = (struct metric_event){ *encoding, model->origin.line };
+		map_add(&binder->metric_events, hash, event);
+	}
+	return event->line == model->origin.line;
 }
 
 static int add_need(struct binder *binder, const struct section *model, size_t leader,
@@ -33,7 +47,7 @@ static int add_need(struct binder *binder, const struct section *model, size_t l
 	vec_push(&forms, need->encoding);
 	catalog_add_raw_forms(binder->binding->catalog, &forms);
 	binder_set_encodings(binder, copy, need->name, metric, forms.at, forms.nr);
-	if (!is_required(binder, model, need, &forms))
+	if (!is_required(binder, model, need))
 		copy->min_events = 0;
 	vec_free(&forms);
 	if (section_says_pmu(model, "each-core"))
@@ -74,4 +88,19 @@ enum lookup bind_metric(struct binder *binder, const struct section *model, size
 			return LOOKUP_BROKEN;
 	}
 	return LOOKUP_FOUND;
+}
+
+enum lookup bind_unless_metric(struct binder *binder, const struct section *section,
+			       bool *is_dropped)
+{
+	struct metric_query query __cleanup(
+		metric_query_free) = { .catalog = binder->binding->catalog };
+	const struct label *key = &section->unless_metric;
+	const enum lookup result = metric_expand(&query, key->text);
+
+	*is_dropped = result == LOOKUP_FOUND;
+	if (result != LOOKUP_BROKEN && result != LOOKUP_NO_DATA)
+		return LOOKUP_FOUND;
+	(void)fail_at(key->origin, "%s", last_error());
+	return result;
 }

@@ -150,34 +150,3 @@ const char *binder_variant_on_pmu(struct binder *binder, const char *variant, co
 	text = xasprintf("%s on %s", variant, pmu->name);
 	return arena_strdup(binder->arena, text);
 }
-
-static bool has_encoding(const void *item, const void *encoding)
-{
-	return encoding_equal(&((const struct named_event *)item)->encoding, encoding);
-}
-
-struct named_event *binder_name_event(struct binder *binder, const struct section *section,
-				      const struct encoding *encoding)
-{
-	const u64 hash = hash_bytes(encoding->configs, sizeof(encoding->configs), encoding->type);
-	struct named_event *event = map_find(&binder->named_events, hash, has_encoding, encoding);
-
-	if (event)
-		return event;
-	event = arena_alloc(binder->arena, sizeof(*event));
-	*event = (struct named_event){ .encoding = *encoding, .first_line = section->origin.line };
-	map_add(&binder->named_events, hash, event);
-	return event;
-}
-
-bool binder_name_events(struct binder *binder, const struct section *section,
-			const encoding_vec *encodings)
-{
-	bool is_named_earlier = false;
-
-	vec_for_each(encoding, encodings)
-		if (binder_name_event(binder, section, encoding)->first_line !=
-		    section->origin.line)
-			is_named_earlier = true;
-	return is_named_earlier;
-}

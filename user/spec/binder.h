@@ -14,14 +14,7 @@ struct binder {
 	strvec *unknown_names;
 	section_vec sections; /* the bound copies */
 	VEC(size_t) leaders; /* the index of each copy's leader, or NO_LEADER */
-	struct map named_events;
-};
-
-/* An event that a bound section names. Sections are known by their lines. */
-struct named_event {
-	struct encoding encoding;
-	u32 first_line;
-	u32 metric_line; /* of the first section whose metric requires it; 0 if there is none */
+	struct map metric_events; /* those that a metric requires; see bind_metric.c */
 };
 
 /* Adds a constraint, and returns its @nr choices to be filled in. */
@@ -50,14 +43,11 @@ bool binder_drop_if_absent(struct binder *binder, const struct section *section,
 			   enum lookup result);
 const char *binder_variant_on_pmu(struct binder *binder, const char *variant,
 				  const struct pmu *pmu);
-/* Notes that @section names the event. */
-struct named_event *binder_name_event(struct binder *binder, const struct section *section,
-				      const struct encoding *encoding);
-/* The same for several. Returns whether an earlier section has named one of them. */
-bool binder_name_events(struct binder *binder, const struct section *section,
-			const encoding_vec *encodings);
 
 /* bind_metric.c: adds a copy of @model for each event that its metrics need. */
 enum lookup bind_metric(struct binder *binder, const struct section *model, size_t leader);
+/* Sets @is_dropped if the metric of the section's unless_metric exists. */
+enum lookup bind_unless_metric(struct binder *binder, const struct section *section,
+			       bool *is_dropped);
 
 #endif /* SPEC_BINDER_H */

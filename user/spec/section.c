@@ -43,10 +43,10 @@ static int parse_if_present(struct section *section, const struct ini_key *key,
 	return ini_bool(key, &section->if_present);
 }
 
-static int parse_shared(struct section *section, const struct ini_key *key,
-			struct arena *arena __maybe_unused)
+static int parse_unless_metric(struct section *section, const struct ini_key *key,
+			       struct arena *arena)
 {
-	return ini_bool(key, &section->shared);
+	return parse_label(&section->unless_metric, key, arena);
 }
 
 static int parse_repeat(struct section *section, const struct ini_key *key,
@@ -71,7 +71,7 @@ static const struct {
 	{ "group", parse_leader },
 	{ "optional", parse_optional },
 	{ "if_present", parse_if_present },
-	{ "shared", parse_shared },
+	{ "unless_metric", parse_unless_metric },
 	{ "repeat", parse_repeat },
 };
 
@@ -184,7 +184,7 @@ bool section_is_plain(const struct section *section)
 		if ((*constraint)->nr_choices &&
 		    ((*constraint)->subject != SUBJECT_FIELD || (*constraint)->field > FIELD_flags))
 			return false;
-	return !section->group.text && !section->has_repeat;
+	return !section->group.text && !section->has_repeat && !section->unless_metric.text;
 }
 
 /* The sections that have one name, or one fd label. A second makes the label ambiguous. */
@@ -282,8 +282,6 @@ static int check_named(struct section *section)
 	if (section->if_present && !has_event && !has_metric)
 		return fail_at(section->origin,
 			       "if_present needs an event or a metric to look for");
-	if (section->shared && !has_event && !has_metric)
-		return fail_at(section->origin, "shared needs an event or a metric to look for");
 	if (period)
 		for_each_choice(choice, period)
 			if (choice->text && ((!has_event && !has_metric) || period->nr_choices > 1))

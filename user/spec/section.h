@@ -13,7 +13,7 @@ enum place {
 	PLACE_MEMBER,
 };
 
-/* A key that ties sections together, as it was written. */
+/* A key's text, where that is a name and not a value to compare. */
 struct label {
 	const char *text; /* NULL if it was not */
 	struct origin origin;
@@ -27,13 +27,13 @@ struct section {
 	VEC(const struct constraint *) constraints; /* its base's among them */
 	bool optional;
 	bool if_present;
-	bool shared; /* an event that an earlier section names too is optional here */
 	bool has_repeat;
 	bool ignores_event; /* under --ignore; it is looked up only for "sample_period = auto" */
 	/* How many events it stands for; for a member, in each group. */
 	u64 min_events;
 	u64 max_events;
 
+	struct label unless_metric; /* the section is dropped where the event data have this */
 	struct label fd;
 	struct label group_fd;
 	struct label group;
