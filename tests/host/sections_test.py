@@ -29,6 +29,12 @@ def test_strict_allows_a_refusal_that_another_section_expects():
     perfattr('check', '--strict', capture, write('spec', spec))
 
 
+def test_refused_member_of_an_accepted_leader_is_a_failure_and_no_skip():
+    spec = '[event-a]\nevent = page-faults\n[event-b]\nevent = context-switches\ngroup = event-a'
+    has(check(spec, 1, FAULTS, dict(SWITCHES, leader=1, errno=2)), '[event-b] was refused')
+    check(spec, 4, dict(FAULTS, errno=2), SWITCHES)
+
+
 def test_inherited_group_fd_holds_unless_the_read_format_allows_a_group():
     group = dict(FAULTS, read_format=15), dict(SWITCHES, read_format=15, leader=1)
     spec = '[event1:base]\nfd=1\nconfig=2\n[event2:base]\nfd=2\nconfig=3\n'

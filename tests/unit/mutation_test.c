@@ -291,7 +291,8 @@ static void mutate(struct saved_run *run)
 
 	spec_load(&run->spec, run->spec_path, &(struct spec_options){});
 	spec_bind(&run->spec, &(struct binding){ .catalog = &run->prepared.view.catalog,
-						 .tested_pmu = core->name });
+						 .tested_pmu = core->name,
+						 .capture = &run->capture });
 	EXPECT_FALSE(must_fail(run))
 	{
 		TH_LOG("%s passes, and should not", run->spec_path);

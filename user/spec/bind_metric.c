@@ -60,6 +60,14 @@ static int add_need(struct binder *binder, const struct section *model, size_t l
 	return binder_resolve_period(binder, copy);
 }
 
+/* NULL where any PMU may take it, and for the dummy that stands for one of perf's own times. */
+static const struct pmu *pmu_of(const struct machine *machine, const struct need *need)
+{
+	if (need->encoding.type == PERF_TYPE_SOFTWARE && need->kind != NEED_TOOL)
+		return machine_pmu_by_type(machine, PERF_TYPE_SOFTWARE);
+	return need->encoding.pmu;
+}
+
 enum lookup bind_metric(struct binder *binder, const struct section *model, size_t leader)
 {
 	struct metric_query query __cleanup(metric_query_free) = {
@@ -83,7 +91,7 @@ enum lookup bind_metric(struct binder *binder, const struct section *model, size
 	vec_for_each(need, &query.needs) {
 		if (model->if_present && !need->encoding.is_listed)
 			continue;
-		if (section_allows_pmu(model, need->encoding.pmu) &&
+		if (section_allows_pmu(model, pmu_of(binder->machine, need)) &&
 		    add_need(binder, model, leader, need))
 			return LOOKUP_BROKEN;
 	}

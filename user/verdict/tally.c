@@ -19,6 +19,9 @@ static void count_refusal(struct match *match, const struct index *unmatched,
 		    count_differences(&match->rules, *section, event))
 			continue;
 		tally->refusals[(*section)->number] = event;
+		if ((*section)->leader && (*section)->min_events && event->leader &&
+		    section_matches(&match->rules, (*section)->leader, event->leader))
+			tally->has_refused_member = true;
 		if (!tally->nr_refused++)
 			tally->first_refused = *section;
 	}

@@ -12,15 +12,17 @@ struct tally {
 	size_t nr_refused; /* sections that have such an event */
 	const struct section *first_refused;
 	bool has_forbidden_refusal; /* under "refused = fail" */
+	bool has_refused_member; /* its leader was accepted, and is the one that the spec wants */
 };
 
 /* Its memory is the match's. */
 struct tally take_tally(struct match *match);
 
-/* Nothing matched, but a refused call would have. */
+/* Nothing that the spec wants was accepted, but a refused call would have matched. */
 static inline bool tally_is_only_refusals(const struct tally *tally)
 {
-	return !tally->nr_matched && tally->nr_refused && !tally->has_forbidden_refusal;
+	return !tally->nr_matched && tally->nr_refused && !tally->has_forbidden_refusal &&
+	       !tally->has_refused_member;
 }
 
 /*
