@@ -157,7 +157,7 @@ static int __init simpmu_init(void)
 		return -EINVAL;
 	}
 	if (!nobody_takes(PERF_TYPE_HARDWARE) || !nobody_takes(PERF_TYPE_RAW)) {
-		pr_err("this machine has a PMU, whose events a simulated one would steal\n");
+		pr_err("this machine has a PMU, and a simulated one would take its events\n");
 		return -EEXIST;
 	}
 	return register_all(chosen);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What each simulated machine has. Nothing here is code. */
+/* The PMUs of each simulated machine, as the real drivers of Linux 6.12 present them. */
 #include "simpmu.h"
 
 /* clang-format off */

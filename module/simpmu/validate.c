@@ -14,7 +14,9 @@ static s64 map_generic(const struct model *model, u64 config)
 		return -ENOENT;
 	if (config == PERF_COUNT_HW_CACHE_MISSES && has_bug(PLANTED_WRONG_MAPPING))
 		config = PERF_COUNT_HW_CACHE_REFERENCES;
-	return model->generic[config] ? (s64)model->generic[config] : -ENOENT;
+	if (!model->generic[config])
+		return -ENOENT;
+	return model->generic[config];
 }
 
 static s64 map_cache(const struct model *model, u64 config)
@@ -49,8 +51,9 @@ static s64 map_event(const struct perf_event *event)
 	/* The core offers a type that it does not know to every PMU. */
 	if (attr->type != event->pmu->type && !has_bug(PLANTED_CLAIMS_FOREIGN))
 		return -ENOENT;
-	return attr->config & model->config_mask &
-	       ~(has_bug(PLANTED_DROPS_CONFIG_BIT) ? SELECT_EDGE : 0);
+	if (has_bug(PLANTED_DROPS_CONFIG_BIT))
+		return attr->config & model->config_mask & ~SELECT_EDGE;
+	return attr->config & model->config_mask;
 }
 
 static int check_ibs(struct perf_event *event)
@@ -134,6 +137,7 @@ int simpmu_event_init(struct perf_event *event)
 	const struct simpmu *simpmu = to_simpmu(event->pmu);
 	const bool is_core = simpmu->model->coverage != COVERS_PACKAGE;
 	const s64 raw = map_event(event);
+	int error;
 
 	if (raw < 0)
 		return raw;
@@ -144,8 +148,12 @@ int simpmu_event_init(struct perf_event *event)
 		return -EBUSY;
 
 	event->hw.config = raw;
-	if (is_core)
-		event->hw.config |= (event->attr.exclude_user ? 0 : SELECT_USER) |
-				    (event->attr.exclude_kernel ? 0 : SELECT_KERNEL);
-	return check_features(simpmu->model, event) ?: check_group(event);
+	if (is_core && !event->attr.exclude_user)
+		event->hw.config |= SELECT_USER;
+	if (is_core && !event->attr.exclude_kernel)
+		event->hw.config |= SELECT_KERNEL;
+	error = check_features(simpmu->model, event);
+	if (error)
+		return error;
+	return check_group(event);
 }

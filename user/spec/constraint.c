@@ -263,10 +263,11 @@ static int parse_choice(const struct constraint *constraint, char *text, struct 
 		return parse_target(text, choice, arena);
 	case SUBJECT_COUNT:
 		return parse_product(text, COUNT_PER_CPU | COUNT_PER_TARGET,
-				     "a count is such as 4, 1..8, cpus or cpus*targets", choice);
-	case SUBJECT_TARGETS:
-		return parse_product(text, COUNT_PER_CPU, "targets is such as 4, 1..8 or cpus",
+				     "count takes a value such as 4, 1..8, cpus or cpus*targets",
 				     choice);
+	case SUBJECT_TARGETS:
+		return parse_product(text, COUNT_PER_CPU,
+				     "targets takes a value such as 4, 1..8 or cpus", choice);
 	case SUBJECT_LAYOUT:
 		return parse_layout(text, choice);
 	case SUBJECT_CPU_OFFLINE:
