@@ -217,7 +217,8 @@ def test_group_that_did_not_run_in_the_recording():
 
 
 def test_group_that_others_keep_off_the_pmu():
-    record(*full_group(), 'spin 5')
+    # An enabled leader could run alone, before its members have joined.
+    record(opening(disabled=1, **BRANCH_MISSES), *full_group()[1:], 'enable @0', 'spin 5')
     has(perfattr('replay', '--enable', 'capture'), ' 0 left out; 0 differences')
     with counters_taken(nr_left=1):
         text = perfattr('replay', '--enable', 'capture', status=4)
