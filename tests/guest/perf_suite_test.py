@@ -78,8 +78,8 @@ def test_verdicts_are_those_of_attr_py():
     print(
         f'# {len(ours) - list(ours.values()).count("skip")} verdicts of {len(ours) - nr_foreign} specs that apply'
     )
-    # QEMU's Arm PMU has no branch records, and few events.
-    assert list(ours.values()).count('skip') <= nr_foreign + (14 if MACHINE == 'arm64' else 1)
+    # QEMU's Arm PMU has no branch records, no SPE, and few events.
+    assert list(ours.values()).count('skip') <= nr_foreign + (16 if MACHINE == 'arm64' else 1)
 
 
 def compare_with_hook(capture, folder):

@@ -8,7 +8,7 @@ import os
 import re
 
 from attrs import opening
-from guest import PERF_RECORD, WORK, pmu_type, record, record_program
+from guest import KERNEL, PERF_RECORD, WORK, pmu_type, record, record_program
 from harness import PERF_SPECS, SPECS, equal, has, lacks, main, only, perfattr
 from harness import read, records, verdicts, write
 
@@ -88,7 +88,11 @@ def test_hybrid_refusals():
             opening(config=atom << 32, pid=-1, cpu=0),
         )
     )
-    equal([call['cause']['rule'] for call in calls[1:]], ['group-pmus', 'other-pmus-cpu'])
+    # 6.1 compares only the events that are in the group already, and so takes this one.
+    mixed = 'group-pmus' if KERNEL > (6, 1) else None
+    equal(
+        [call['errno'] and call['cause']['rule'] for call in calls[1:]], [mixed, 'other-pmus-cpu']
+    )
     equal(
         records(record(opening(config=atom << 32, pid=-1, cpu=calls[2]['cause']['fix']['cpu'])))[0][
             'pmu'
