@@ -25,7 +25,7 @@ def test_replayed_calls_get_the_same_errno():
             if theirs['errno'] != ours['errno']
         }
     assert not differences, '\n'.join(sorted(differences))
-    assert nr_calls > 100, nr_calls
+    assert nr_calls > 300, nr_calls
     print(f'# {nr_calls} calls')
 
 

@@ -116,7 +116,8 @@ def test_samples_fall_where_the_time_goes():
 
 
 def test_precise_and_branch_sampling_are_accepted():
-    sampler = dict(sample_period=1000000, disabled=1)
+    # On 6.1, IBS cannot follow a task.
+    sampler = dict(sample_period=1000000, disabled=1, pid=-1, cpu=0)
     calls = records(
         record(
             opening(precise_ip=2, **sampler),
