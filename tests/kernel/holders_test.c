@@ -15,7 +15,7 @@
 #define NR_GENERATIONS 200
 #define NR_EVENTS 500
 #define NR_THREADS 8
-#define SIGNAL_INTERVAL_US 5000
+#define SIGNAL_DELAY_US 5000
 
 FIXTURE(holders)
 {
@@ -114,7 +114,8 @@ static void ignore_signal(int number __maybe_unused)
 
 TEST_F_TIMEOUT(holders, signal_interrupts_the_walk, TIMEOUT)
 {
-	const struct timeval interval = { .tv_usec = SIGNAL_INTERVAL_US };
+	const struct itimerval once = { .it_value.tv_usec = SIGNAL_DELAY_US };
+	struct itimerval left;
 	const int fd = open_dummy(-1);
 	char bytes[4096];
 	ssize_t got = 0;
@@ -122,9 +123,13 @@ TEST_F_TIMEOUT(holders, signal_interrupts_the_walk, TIMEOUT)
 	for (int i = 0; i < NR_COPIES; i++)
 		ASSERT_LE(0, dup(fd));
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = ignore_signal }, NULL);
-	setitimer(ITIMER_REAL, &(struct itimerval){ interval, interval }, NULL);
-	for (off_t offset = 0; got >= 0; offset = got ? offset + got : 0)
+	for (off_t offset = 0; got >= 0; offset = got ? offset + got : 0) {
+		/* Not an interval: a slow kernel would do nothing but deliver signals. */
+		getitimer(ITIMER_REAL, &left);
+		if (!timerisset(&left.it_value))
+			setitimer(ITIMER_REAL, &once, NULL);
 		got = pread(self->reader.stream.fd, bytes, sizeof(bytes), offset);
+	}
 	EXPECT_EQ(EINTR, errno);
 	setitimer(ITIMER_REAL, &(struct itimerval){}, NULL);
 	EXPECT_EQ(1, times_listed(drain(&self->reader), getpid(), id_of(fd)));
