@@ -130,7 +130,7 @@ def guest():
             time perfattr record -o /tmp/capture -- caller "loop $calls"
             time perfattr replay /tmp/capture >/dev/null
         done'''
-    done = run(GUEST, '--timeout', 3600, 'bash', '-ec', script)
+    done = run(GUEST, '--simulated', '--timeout', 3600, 'bash', '-ec', script)
     times = list(map(float, done.stderr.split()))
     # The first round also fetches each program's files from the host.
     one, two, theirs, *pace = times[3:]
