@@ -8,6 +8,7 @@ import re
 
 from attrs import RAW
 from captures import AMD_FORMATS, INTEL_FORMATS, Capture
+from event_data import read_entries
 from harness import THOROUGH, TOP, equal, has, lacks, main, perfattr, read, run, write
 from sysfs import pmu_files, write_sysfs
 
@@ -30,12 +31,7 @@ def make_sysfs(root, formats=INTEL_FORMATS, topdown=False, smt=False, pmu_type=4
 
 
 def entries(model):
-    return [
-        entry
-        for path in sorted(glob.glob(f'{DATA}/x86/{model}/*.json'))
-        for entry in json.loads(read(path))
-        if isinstance(entry, dict)
-    ]
+    return read_entries(f'{DATA}/x86/{model}')
 
 
 def models():

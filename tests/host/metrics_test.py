@@ -11,6 +11,7 @@ import re
 
 from attrs import CACHE, HARDWARE
 from captures import AMD_FORMATS, INTEL_FORMATS, Capture
+from event_data import read_entries
 from harness import THOROUGH, TOP, equal, has, main, perfattr, read, run, write
 from sysfs import write_sysfs, pmu_files
 
@@ -39,12 +40,7 @@ ARM_FORMATS = {'event': 'config:0-15'}
 
 
 def entries(folder):
-    return [
-        entry
-        for path in sorted(glob.glob(f'{DATA}/{folder}/*.json'))
-        for entry in json.loads(read(path))
-        if isinstance(entry, dict)
-    ]
+    return read_entries(f'{DATA}/{folder}')
 
 
 def x86_models():
